@@ -1,35 +1,75 @@
-//! Compiles the corpus for AArch64. The optimised bitcode is cached, so a new plugin or setting
+//! Compiles a suite of programs. The optimised bitcode is cached, so a new plugin or setting
 //! repeats only code generation.
 
-use crate::corpus::Program;
+use crate::corpus::{Program, Suite};
 use crate::rewrites::Rewrites;
 use crate::toolchain::{self, AARCH64, MACHINE_VERIFIER, Toolchain};
 use crate::{cache, parallel, process};
 use anyhow::{Context, Result};
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 /// Stops after the optimiser. Code generation depends on the order of use lists, so keep it.
 pub const TO_BITCODE: [&str; 4] = ["-c", "-emit-llvm", "-Xclang", "-emit-llvm-uselists"];
 /// Goes on from there, without optimising again.
 pub const FROM_BITCODE: [&str; 3] = ["-c", "-Xclang", "-disable-llvm-passes"];
 
+const FIRMWARE_FLAGS: [&str; 5] = [
+    "-mthumb",
+    "-mfloat-abi=soft",
+    "-ffunction-sections",
+    "-fdata-sections",
+    "-isystem/usr/include/newlib",
+];
+
 /// What both sides of a comparison are built with.
 #[derive(Clone, Debug)]
 pub struct Configuration {
+    pub suite: Suite,
     /// What follows `-O`.
     pub level: String,
     pub cpu: Option<String>,
+    /// Further flags for clang.
+    pub extra_flags: Vec<String>,
+    /// Starts the plugin's side from stock's bitcode even where it has an IR pass to run.
+    pub codegen_only: bool,
     /// Runs the machine verifier on the plugin's side.
     pub verify: bool,
 }
 
 impl Configuration {
+    pub fn new(suite: Suite, level: &str) -> Configuration {
+        Configuration {
+            suite,
+            level: level.to_owned(),
+            cpu: None,
+            extra_flags: Vec::new(),
+            codegen_only: false,
+            verify: false,
+        }
+    }
+
     pub fn flags(&self) -> Vec<String> {
-        let mut flags = vec![AARCH64.to_owned(), format!("-O{}", self.level)];
-        flags.extend(self.cpu.iter().map(|cpu| format!("-mcpu={cpu}")));
-        flags
+        let target = match self.suite {
+            Suite::Corpus => AARCH64,
+            Suite::Firmware => "--target=arm-none-eabi",
+        };
+        let first = [target.to_owned(), format!("-O{}", self.level)];
+        [&first[..], &self.machine_flags(), &self.extra_flags].concat()
+    }
+
+    /// Those that GCC takes too.
+    fn machine_flags(&self) -> Vec<String> {
+        let (usual_cpu, flags) = match self.suite {
+            Suite::Corpus => (None, &[][..]),
+            Suite::Firmware => (Some("cortex-m4"), &FIRMWARE_FLAGS[..]),
+        };
+        let cpu = self.cpu.as_deref().or(usual_cpu);
+        let cpu = cpu.map(|cpu| format!("-mcpu={cpu}")).into_iter();
+        cpu.chain(flags.iter().map(|&flag| flag.into())).collect()
     }
 }
 
@@ -44,6 +84,24 @@ pub enum Compiler<'a> {
 pub struct Build {
     pub objects: Vec<PathBuf>,
     pub rewrites: Rewrites,
+}
+
+impl Build {
+    /// The bytes of stack that each function of one object takes, without what it allocates at run time.
+    pub fn frames(&self, object: usize) -> Result<BTreeMap<String, u64>> {
+        let report = self.objects[object].with_extension("su");
+        // A file without functions gets no report.
+        if !report.exists() {
+            return Ok(BTreeMap::new());
+        }
+        let frame = |line: &str| {
+            let mut fields = line.split('\t');
+            let function = fields.next()?.rsplit(':').next()?.to_owned();
+            Some((function, fields.next()?.parse().ok()?))
+        };
+        let frames: Option<_> = fs::read_to_string(&report)?.lines().map(frame).collect();
+        frames.with_context(|| format!("cannot read {}", report.display()))
+    }
 }
 
 /// One build for each of `programs`.
@@ -62,24 +120,52 @@ pub fn build(
             flags.extend(MACHINE_VERIFIER.map(String::from));
         }
     }
+    flags.push("-fstack-usage".to_owned());
+    // On 32-bit Arm the plugin also pads copies, in the optimiser.
+    let from_source = configuration.suite == Suite::Firmware
+        && matches!(compiler, Compiler::Dovetail(_))
+        && !configuration.codegen_only;
     let folders = map_files(label, programs, |program, file| {
         let bitcode = bitcode(toolchain, program, file, &configuration.flags())?;
-        cache::folder("objects", &(&bitcode, &flags), |folder| {
+        cache::folder("objects", &(&bitcode, &flags, from_source), |folder| {
             let mut clang = toolchain.tool("clang");
-            clang.args(&flags).args(FROM_BITCODE).arg(&bitcode);
+            clang.current_dir(&program.root).args(&flags);
+            match from_source {
+                true => clang.args(&program.flags).args(["-c", file]),
+                false => clang.args(FROM_BITCODE).arg(&bitcode),
+            };
             let log = process::stderr(clang.arg("-o").arg(folder.join("code.o")))?;
             Ok(fs::write(folder.join("log"), log)?)
         })
     })?;
-    let gather = |folders: Vec<PathBuf>| {
-        let mut rewrites = Rewrites::default();
-        for folder in &folders {
-            rewrites.add_log(&fs::read_to_string(folder.join("log"))?);
-        }
-        let objects = folders.iter().map(|folder| folder.join("code.o")).collect();
-        Ok(Build { objects, rewrites })
-    };
     folders.into_iter().map(gather).collect()
+}
+
+/// The firmware as `arm-none-eabi-gcc -Os` builds it, whatever the configuration's level.
+pub fn build_with_gcc(programs: &[Program], configuration: &Configuration) -> Result<Vec<Build>> {
+    const GCC: &str = "arm-none-eabi-gcc";
+    let version = process::stdout(Command::new(GCC).arg("--version"))?;
+    let folders = map_files("compiling with GCC", programs, |program, file| {
+        let mut gcc = Command::new(GCC);
+        gcc.current_dir(&program.root).args(&program.flags);
+        gcc.args(configuration.machine_flags());
+        gcc.args(["-Os", "-fstack-usage", "-c", file]);
+        let key = (&version, &program.root, process::shown(&gcc));
+        cache::folder("gcc", &key, |folder| {
+            let log = process::stderr(gcc.arg("-o").arg(folder.join("code.o")))?;
+            Ok(fs::write(folder.join("log"), log)?)
+        })
+    })?;
+    folders.into_iter().map(gather).collect()
+}
+
+fn gather(folders: Vec<PathBuf>) -> Result<Build> {
+    let mut rewrites = Rewrites::default();
+    for folder in &folders {
+        rewrites.add_log(&fs::read_to_string(folder.join("log"))?);
+    }
+    let objects = folders.iter().map(|folder| folder.join("code.o")).collect();
+    Ok(Build { objects, rewrites })
 }
 
 /// One file after clang's optimiser, named `PROGRAM-STEM.bc`.

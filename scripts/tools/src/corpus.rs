@@ -1,4 +1,4 @@
-//! The real programs of corpus.json, fetched from their pinned Cargo packages.
+//! The real programs of corpus.json and firmware.json, fetched from their pinned Cargo packages.
 
 use crate::{cache, process};
 use anyhow::{Context, Result};
@@ -19,13 +19,25 @@ pub struct Program {
     pub flags: Vec<String>,
 }
 
-/// The named programs in the corpus's order, or all of them if `names` is empty.
-pub fn fetch(names: &[impl AsRef<str>]) -> Result<Vec<Program>> {
-    let mut programs: Vec<Program> = serde_json::from_str(include_str!("../corpus.json"))?;
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Suite {
+    /// Programs for AArch64 Linux.
+    Corpus,
+    /// Libraries for Cortex-M.
+    Firmware,
+}
+
+/// The named programs in the suite's order, or all of them if `names` is empty.
+pub fn fetch(suite: Suite, names: &[impl AsRef<str>]) -> Result<Vec<Program>> {
+    let (title, list) = match suite {
+        Suite::Corpus => ("the corpus", include_str!("../corpus.json")),
+        Suite::Firmware => ("the firmware", include_str!("../firmware.json")),
+    };
+    let mut programs: Vec<Program> = serde_json::from_str(list)?;
     let known: Vec<_> = programs.iter().map(|program| &*program.name).collect();
     let names: Vec<_> = names.iter().map(AsRef::as_ref).collect();
     if let Some(name) = names.iter().find(|name| !known.contains(name)) {
-        anyhow::bail!("'{name}' is not in the corpus: {}", known.join(", "));
+        anyhow::bail!("'{name}' is not in {title}: {}", known.join(", "));
     }
     programs.retain(|program| names.is_empty() || names.contains(&&*program.name));
     for program in &mut programs {

@@ -1,4 +1,4 @@
-//! Reads sizes and instructions from little-endian AArch64 ELF files.
+//! Reads sizes and instructions from little-endian ELF files.
 
 use anyhow::{Context, Result};
 use object::{Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
@@ -11,8 +11,8 @@ pub struct Contents {
     pub text: u64,
     /// Bytes of constants, without unwind tables.
     pub read_only: u64,
-    /// Each function's instructions.
-    pub functions: BTreeMap<String, Vec<u32>>,
+    /// Each function's bytes.
+    pub functions: BTreeMap<String, Vec<u8>>,
 }
 
 pub fn read(path: &Path) -> Result<Contents> {
@@ -31,10 +31,10 @@ pub fn read(path: &Path) -> Result<Contents> {
     for symbol in file.symbols() {
         if let (SymbolKind::Text, Some(index)) = (symbol.kind(), symbol.section_index()) {
             let section = file.section_by_index(index)?;
-            let code = section.data_range(symbol.address(), symbol.size())?;
-            let (words, _) = code.context("a function leaves its section")?.as_chunks();
-            let instructions = words.iter().copied().map(u32::from_le_bytes).collect();
-            functions.insert(symbol.name()?.to_owned(), instructions);
+            // A Thumb function's address is odd.
+            let code = section.data_range(symbol.address() & !1, symbol.size())?;
+            let code = code.context("a function leaves its section")?;
+            functions.insert(symbol.name()?.to_owned(), code.to_vec());
         }
     }
     Ok(Contents {
@@ -57,11 +57,12 @@ pub fn text(path: &Path) -> Result<(u64, Vec<u32>)> {
     let bytes = fs::read(path)?;
     let file = object::File::parse(&*bytes)?;
     let text = file.section_by_name(".text").context("there is no .text")?;
-    let (words, _) = text.data()?.as_chunks();
-    Ok((
-        text.address(),
-        words.iter().copied().map(u32::from_le_bytes).collect(),
-    ))
+    Ok((text.address(), words(text.data()?).collect()))
+}
+
+/// AArch64 code as its instructions.
+pub fn words(code: &[u8]) -> impl Iterator<Item = u32> {
+    code.as_chunks().0.iter().copied().map(u32::from_le_bytes)
 }
 
 /// Whether this is in the Arm ARM's "load/store register pair" classes, in any addressing mode.

@@ -1,12 +1,13 @@
 //! Finds LLVM 22 and the plugin.
 
 use crate::{cache, process};
-use anyhow::{Context, Result};
-use dovetail_core::settings::{PREFIX, Pass, Settings};
+use anyhow::{Context, Result, ensure};
+use dovetail_core::settings::{PREFIX, Pass};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+const LIBRARY: &str = "libdovetail.so";
 pub const AARCH64: &str = "--target=aarch64-linux-gnu";
 pub const MACHINE_VERIFIER: [&str; 2] = ["-mllvm", "-verify-machineinstrs"];
 pub const PAIRING_PASSES: [Pass; 3] = [Pass::PairEarly, Pass::SlotOrder, Pass::PairLate];
@@ -20,7 +21,8 @@ pub struct Toolchain {
 }
 
 impl Toolchain {
-    pub fn find() -> Result<Toolchain> {
+    /// With this plugin, or else the one that Cargo built.
+    pub fn find(plugin: Option<&Path>) -> Result<Toolchain> {
         let ask = |config| process::stdout(Command::new(config).arg("--bindir"));
         let llvm_bin = match env::var_os("DOVETAIL_LLVM_PREFIX") {
             Some(prefix) => Path::new(&prefix).join("bin"),
@@ -32,19 +34,13 @@ impl Toolchain {
         let version = process::stdout(Command::new(llvm_bin.join("clang")).arg("--version"))?;
         let version = version.lines().next().unwrap_or_default().to_owned();
 
-        let library = "libdovetail.so";
-        // Beside this program, or one folder up from a test.
-        let program = env::current_exe()?;
-        let folder = program
-            .ancestors()
-            .skip(1)
-            .find(|folder| !folder.ends_with("deps"));
-        let built = folder
-            .context("this program is in no folder")?
-            .join(library);
+        let built = match plugin {
+            Some(plugin) => plugin.to_owned(),
+            None => built_plugin()?,
+        };
         let key = cache::fingerprint(&built).context("run `cargo build --release` first")?;
-        let copy = |folder: &Path| Ok(fs::copy(&built, folder.join(library)).map(drop)?);
-        let plugin = cache::folder("plugins", &key, copy)?.join(library);
+        let copy = |folder: &Path| Ok(fs::copy(&built, folder.join(LIBRARY)).map(drop)?);
+        let plugin = cache::folder("plugins", &key, copy)?.join(LIBRARY);
         Ok(Toolchain {
             llvm_bin,
             version,
@@ -55,6 +51,16 @@ impl Toolchain {
     /// One of LLVM's programs, such as `clang` or `llvm-mca`.
     pub fn tool(&self, name: &str) -> Command {
         Command::new(self.llvm_bin.join(name))
+    }
+
+    /// Fails with the plugin's own complaint if it does not take `settings`.
+    pub fn check(&self, settings: &[String]) -> Result<()> {
+        let mut clang = self.tool("clang");
+        clang.args([AARCH64, "-O2", "-S", "-o", "-", "-xc", "/dev/null"]);
+        let output = process::attempt(clang.args(self.plugin_flags(settings)))?;
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        ensure!(output.status.success(), "{}", complaint.trim_end());
+        Ok(())
     }
 
     /// Clang's flags for the plugin and `settings`, which are as [`parse_setting`] gives them.
@@ -76,6 +82,16 @@ impl Toolchain {
     }
 }
 
+/// Beside this program, or one folder up from a test.
+fn built_plugin() -> Result<PathBuf> {
+    let program = env::current_exe()?;
+    let mut folders = program.ancestors().skip(1);
+    let folder = folders.find(|folder| !folder.ends_with("deps"));
+    Ok(folder
+        .context("this program is in no folder")?
+        .join(LIBRARY))
+}
+
 /// Each option behind an `-mllvm`.
 pub fn for_llvm(options: &[String]) -> Vec<String> {
     let pass_on = |option: &String| ["-mllvm".to_owned(), option.clone()];
@@ -95,10 +111,8 @@ pub fn only_pairing_passes(keep: impl Fn(Pass) -> bool) -> Option<String> {
     (!names.is_empty()).then(|| format!("-{PREFIX}disable={}", names.join(",")))
 }
 
-/// Checks `NAME=VALUE` or `-dovetail-NAME=VALUE`, and gives the second form.
+/// Takes `NAME=VALUE` or `-dovetail-NAME=VALUE`, and gives the second form.
 pub fn parse_setting(text: &str) -> Result<String> {
     let setting = text.trim_start_matches('-').trim_start_matches(PREFIX);
-    let (name, value) = setting.split_once('=').unwrap_or((setting, ""));
-    Settings::default().set(name, value)?;
     Ok(format!("-{PREFIX}{setting}"))
 }

@@ -1,6 +1,7 @@
 //! The benchmark's method, on the smallest program of the corpus.
 
 use dovetail_tools::compile::{self, Compiler, Configuration};
+use dovetail_tools::corpus::Suite;
 use dovetail_tools::toolchain::Toolchain;
 use dovetail_tools::workload::{self, Machine};
 use dovetail_tools::{corpus, process};
@@ -8,16 +9,15 @@ use std::fs;
 
 fn plain_o2() -> Configuration {
     Configuration {
-        level: "2".to_owned(),
-        cpu: None,
         verify: true,
+        ..Configuration::new(Suite::Corpus, "2")
     }
 }
 
 #[test]
 fn objects_from_cached_bitcode_equal_those_from_source() {
-    let toolchain = Toolchain::find().unwrap();
-    let mut programs = corpus::fetch(&["zlib"]).unwrap();
+    let toolchain = Toolchain::find(None).unwrap();
+    let mut programs = corpus::fetch(Suite::Corpus, &["zlib"]).unwrap();
     programs[0].files = ["inflate.c", "trees.c"].map(String::from).into();
     let zlib = &programs[0];
     let plugin = toolchain.plugin_flags(&[]);
@@ -38,8 +38,8 @@ fn objects_from_cached_bitcode_equal_those_from_source() {
 
 #[test]
 fn counts_do_not_depend_on_where_code_and_data_lie() {
-    let toolchain = Toolchain::find().unwrap();
-    let programs = corpus::fetch(&["zlib"]).unwrap();
+    let toolchain = Toolchain::find(None).unwrap();
+    let programs = corpus::fetch(Suite::Corpus, &["zlib"]).unwrap();
     let builds = compile::build(&toolchain, &programs, &plain_o2(), Compiler::Stock).unwrap();
     let folder = tempfile::tempdir().unwrap();
     let padding = folder.path().join("padding.s");
@@ -56,6 +56,8 @@ fn counts_do_not_depend_on_where_code_and_data_lie() {
 
 #[test]
 fn an_unknown_program_is_named() {
-    let error = corpus::fetch(&["zlib", "zlip"]).unwrap_err().to_string();
+    let error = corpus::fetch(Suite::Corpus, &["zlib", "zlip"])
+        .unwrap_err()
+        .to_string();
     assert!(error.starts_with("'zlip' is not in the corpus"), "{error}");
 }

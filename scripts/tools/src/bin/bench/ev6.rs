@@ -3,7 +3,7 @@
 
 use crate::Bench;
 use anyhow::{Context, Result, ensure};
-use dovetail_tools::corpus::{self, Program};
+use dovetail_tools::corpus::{self, Program, Suite};
 use dovetail_tools::workload::{self, Machine};
 use dovetail_tools::{cache, compile, process, report};
 use object::{Object, ObjectSection, ObjectSymbol};
@@ -116,11 +116,14 @@ impl Counts {
 pub fn run(bench: &Bench, arguments: &Arguments) -> Result<Value> {
     let options = &bench.options;
     let programs = match options.programs.is_empty() {
-        true => corpus::fetch(&DEFAULT_PROGRAMS)?,
+        true => corpus::fetch(Suite::Corpus, &DEFAULT_PROGRAMS)?,
         false => bench.programs()?,
     };
     let cpu = options.mcpu.as_deref().unwrap_or("ev6");
-    let mut flags = vec![format!("-O{}", options.level), format!("-mcpu={cpu}")];
+    let mut flags = vec![
+        format!("-O{}", bench.configuration().level),
+        format!("-mcpu={cpu}"),
+    ];
     flags.extend_from_slice(&arguments.flags);
     let version = process::stdout(Command::new(GCC).arg("--version"))?;
     let version = version.lines().next().unwrap_or_default();

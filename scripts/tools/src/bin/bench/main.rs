@@ -18,7 +18,7 @@ mod timing;
 use anyhow::Result;
 use clap::{Args, Parser};
 use dovetail_tools::compile::{self, Build, Compiler, Configuration};
-use dovetail_tools::corpus::{self, Program};
+use dovetail_tools::corpus::{self, Program, Suite};
 use dovetail_tools::toolchain::{self, Toolchain};
 use dovetail_tools::{parallel, report};
 use serde_json::json;
@@ -41,7 +41,7 @@ struct Arguments {
 
 #[derive(clap::Subcommand)]
 enum Section {
-    /// Code, read-only data and pairs
+    /// Code, read-only data and stack frames
     Size,
     /// Each pairing pass's share of the saving
     Shares,
@@ -65,13 +65,30 @@ enum Section {
 
 #[derive(Args)]
 struct Options {
-    /// Optimisation level
-    #[arg(short = 'O', global = true, default_value = "2", value_parser = ["1", "2", "3", "s", "z"])]
-    level: String,
-    /// Clang's -mcpu [default: generic]
+    /// Measure the firmware libraries on Thumb-2, in place of the AArch64 corpus
+    #[arg(long, global = true)]
+    firmware: bool,
+    /// Optimisation level [default: 2, or z for firmware]
+    #[arg(short = 'O', global = true, value_parser = ["1", "2", "3", "s", "z"])]
+    level: Option<String>,
+    /// A further flag for clang on both sides, such as `--flag=-mfloat-abi=hard`; may be repeated
+    #[arg(
+        long = "flag",
+        global = true,
+        value_name = "FLAG",
+        allow_hyphen_values = true
+    )]
+    flags: Vec<String>,
+    /// Start from stock's cached bitcode on firmware too: faster, but no copy is padded
+    #[arg(long, global = true)]
+    codegen_only: bool,
+    /// The library to measure [default: the one just built]
+    #[arg(long, global = true, value_name = "FILE")]
+    plugin: Option<PathBuf>,
+    /// Clang's -mcpu [default: generic, or cortex-m4 for firmware]
     #[arg(long, global = true, value_name = "CPU")]
     mcpu: Option<String>,
-    /// Only these programs of the corpus (comma-separated)
+    /// Only these programs (comma-separated)
     #[arg(
         long,
         short,
@@ -103,14 +120,21 @@ struct Bench {
 
 impl Bench {
     fn programs(&self) -> Result<Vec<Program>> {
-        corpus::fetch(&self.options.programs)
+        corpus::fetch(self.configuration().suite, &self.options.programs)
     }
 
     fn configuration(&self) -> Configuration {
+        let options = &self.options;
+        let (suite, usual_level) = match options.firmware {
+            true => (Suite::Firmware, "z"),
+            false => (Suite::Corpus, "2"),
+        };
         Configuration {
-            level: self.options.level.clone(),
-            cpu: self.options.mcpu.clone(),
-            verify: self.options.verify,
+            cpu: options.mcpu.clone(),
+            extra_flags: options.flags.clone(),
+            codegen_only: options.codegen_only,
+            verify: options.verify,
+            ..Configuration::new(suite, options.level.as_deref().unwrap_or(usual_level))
         }
     }
 
@@ -148,9 +172,10 @@ fn run() -> Result<()> {
     let arguments = Arguments::parse();
     parallel::set_jobs(arguments.options.jobs)?;
     let bench = Bench {
-        toolchain: Toolchain::find()?,
+        toolchain: Toolchain::find(arguments.options.plugin.as_deref())?,
         options: arguments.options,
     };
+    bench.toolchain.check(&bench.options.settings)?;
     let (name, results) = match arguments.section.unwrap_or(Section::Size) {
         Section::Size => ("size", size::run(&bench)?),
         Section::Shares => ("shares", shares::run(&bench)?),
@@ -165,7 +190,8 @@ fn run() -> Result<()> {
     };
     let mut results = json!({
         "compiler": bench.toolchain.version,
-        "level": bench.options.level,
+        "firmware": bench.options.firmware,
+        "level": bench.configuration().level,
         "mcpu": bench.options.mcpu,
         "settings": bench.options.settings,
         name: results,

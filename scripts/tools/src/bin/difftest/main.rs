@@ -45,6 +45,9 @@ struct Options {
     #[arg(long = "setting", short, value_name = "NAME=VALUE")]
     #[arg(allow_hyphen_values = true, value_parser = toolchain::parse_setting)]
     settings: Vec<String>,
+    /// The library to test [default: the one just built]
+    #[arg(long, value_name = "FILE")]
+    plugin: Option<PathBuf>,
     /// Test the generator: compare stock's build with one at -O0 under UBSan
     #[arg(long, conflicts_with_all = ["compile_only", "generator", "corrupt"])]
     check_generator: bool,
@@ -152,10 +155,11 @@ fn run() -> Result<()> {
     let first = u64::from(options.seed);
     let seeds: Vec<_> = (first..first + u64::from(options.count.get())).collect();
     let campaign = Campaign {
-        toolchain: Toolchain::find()?,
+        toolchain: Toolchain::find(options.plugin.as_deref())?,
         source: Source::new(options.generator, options.compile_only)?,
         options,
     };
+    campaign.toolchain.check(&campaign.options.settings)?;
     let mut summary = Summary::default();
     for outcome in parallel::map("testing", &seeds, |seed| campaign.try_seed(*seed))? {
         summary.add(outcome);

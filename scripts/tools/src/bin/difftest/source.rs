@@ -4,7 +4,7 @@ use crate::configuration::{Configuration, FOREIGN_TARGETS};
 use crate::trial::Workspace;
 use crate::{generator, memcpy};
 use anyhow::Result;
-use dovetail_tools::corpus::{self, Program};
+use dovetail_tools::corpus::{self, Program, Suite};
 use dovetail_tools::toolchain::Toolchain;
 use dovetail_tools::{cache, process};
 use std::fs;
@@ -42,7 +42,7 @@ impl Source {
             compile_only: compile_only
                 || matches!(generator, Generator::LlvmStress | Generator::Corpus),
             corpus: match generator {
-                Generator::Corpus => corpus::fetch(&[""; 0])?,
+                Generator::Corpus => corpus::fetch(Suite::Corpus, &[""; 0])?,
                 _ => Vec::new(),
             },
         })
