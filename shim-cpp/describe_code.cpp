@@ -27,6 +27,19 @@ static DtOperand describeRegister(DtFunction &F, const MachineOperand &MO) {
   return Out;
 }
 
+static DtOperand describeSymbol(DtFunction &F, const MachineOperand &MO,
+                                uintptr_t Identity) {
+  auto [Entry, IsNew] =
+      F.SymbolNumbers.try_emplace({MO.getType(), Identity}, F.Symbols.size());
+  if (IsNew)
+    F.Symbols.push_back(MO);
+  DtOperand Out{};
+  Out.kind = DT_SYMBOL, Out.index = Entry->second;
+  Out.flags = MO.getTargetFlags();
+  Out.payload.value = MO.isJTI() ? 0 : MO.getOffset();
+  return Out;
+}
+
 static DtOperand describeOperand(DtFunction &F, const MachineOperand &MO) {
   DtOperand Out{};
   switch (MO.getType()) {
@@ -42,6 +55,14 @@ static DtOperand describeOperand(DtFunction &F, const MachineOperand &MO) {
     Out.kind = DT_POOL_ENTRY, Out.index = MO.getIndex();
     Out.payload.value = MO.getOffset(), Out.flags = MO.getTargetFlags();
     break;
+  case MachineOperand::MO_GlobalAddress:
+    return describeSymbol(F, MO, uintptr_t(MO.getGlobal()));
+  case MachineOperand::MO_ExternalSymbol:
+    return describeSymbol(F, MO, uintptr_t(MO.getSymbolName()));
+  case MachineOperand::MO_BlockAddress:
+    return describeSymbol(F, MO, uintptr_t(MO.getBlockAddress()));
+  case MachineOperand::MO_JumpTableIndex:
+    return describeSymbol(F, MO, MO.getIndex());
   case MachineOperand::MO_RegisterMask:
     Out.kind = DT_REGISTER_MASK, Out.payload.mask = MO.getRegMask();
     break;

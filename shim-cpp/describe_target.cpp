@@ -4,6 +4,11 @@
 using namespace llvm;
 using namespace dovetail;
 
+DtArchitecture dt_architecture(DtFunction *F) {
+  return F->MF.getSubtarget().getTargetTriple().isAArch64() ? DT_AARCH64
+                                                            : DT_ARM;
+}
+
 DtTargetSizes dt_target_sizes(DtFunction *F) {
   return {F->TII.getNumOpcodes(), F->TRI.getNumRegs(),
           F->TRI.getNumRegClasses()};

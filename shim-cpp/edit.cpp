@@ -15,7 +15,17 @@ static Register registerOf(const DtOperand &Operand) {
              : Register(Operand.index);
 }
 
-static MachineOperand build(const DtOperand &Operand) {
+static MachineOperand build(DtFunction &F, const DtOperand &Operand) {
+  if (Operand.kind == DT_SYMBOL) {
+    MachineOperand MO = F.Symbols[Operand.index];
+    if (!MO.isJTI())
+      MO.setOffset(Operand.payload.value);
+    MO.clearParent();
+    MO.setTargetFlags(Operand.flags);
+    return MO;
+  }
+  if (Operand.kind == DT_FRAME_INDEX)
+    return MachineOperand::CreateFI(Operand.payload.value);
   if (Operand.kind == DT_IMMEDIATE)
     return MachineOperand::CreateImm(Operand.payload.value);
   if (Operand.kind == DT_POOL_ENTRY)
@@ -54,7 +64,7 @@ uint32_t dt_insert(DtFunction *F, uint32_t Block, uint32_t After,
                                  : F->Insts[New->located_at]->getDebugLoc(),
       F->TII.get(New->opcode));
   for (const DtOperand &Operand : ArrayRef(New->operands, New->operand_count))
-    MI.add(build(Operand));
+    MI.add(build(*F, Operand));
   for (uint32_t Memory : ArrayRef(New->memory, New->memory_count))
     MI.addMemOperand(F->Memory[Memory]);
   if (F->LIS) {

@@ -23,7 +23,11 @@ bool dovetail_run_machine_pass(DtMachinePass pass, DtFunction *f,
 /* optnone, or past -opt-bisect-limit. */
 bool dt_should_skip(DtFunction *f);
 
-/* ---- The target: the same for every function ---- */
+/* ---- The target: the same for every function of an architecture ---- */
+
+typedef enum { DT_AARCH64, DT_ARM } DtArchitecture;
+
+DtArchitecture dt_architecture(DtFunction *f);
 
 typedef struct {
   uint32_t opcodes, registers, register_classes;
@@ -127,6 +131,7 @@ typedef enum {
   DT_IMMEDIATE,
   DT_FRAME_INDEX,
   DT_POOL_ENTRY,
+  DT_SYMBOL,
   DT_REGISTER_MASK,
   DT_BLOCK_OPERAND,
   DT_OTHER_OPERAND,
@@ -151,8 +156,8 @@ typedef union {
 
 typedef struct {
   DtOperandKind kind;
-  uint32_t flags; /* for a pool entry, LLVM's target flags */
-  uint32_t index; /* a register, a pool entry or a block */
+  uint32_t flags; /* for a pool entry or a symbol, LLVM's target flags */
+  uint32_t index; /* a register, a pool entry, a symbol or a block */
   uint32_t register_class;
   DtPayload payload;
 } DtOperand;

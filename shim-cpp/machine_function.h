@@ -42,6 +42,9 @@ struct DtFunction {
   std::vector<uint32_t> LayoutIndex{}; // by LLVM's block number
   std::vector<llvm::MachineInstr *> Insts{};
   std::vector<llvm::MachineMemOperand *> Memory{};
+  // One operand for each symbol, found by its kind and what it points to.
+  std::vector<llvm::MachineOperand> Symbols{};
+  llvm::DenseMap<std::pair<unsigned, uintptr_t>, uint32_t> SymbolNumbers{};
   std::optional<llvm::BatchAAResults> CachedAA{};
   std::optional<llvm::TargetSchedModel> CachedModel{};
   llvm::SetVector<llvm::Register> StaleIntervals{};

@@ -3,6 +3,8 @@
 
 mod carried;
 #[allow(unsafe_code)]
+mod entry;
+#[allow(unsafe_code)]
 mod ffi;
 mod guard;
 mod memcpy;

@@ -10,3 +10,4 @@ pub mod pair;
 pub mod plan;
 pub mod settings;
 pub mod slots;
+pub mod target;

@@ -13,7 +13,7 @@ pub mod objects;
     non_upper_case_globals,
     clippy::undocumented_unsafe_blocks
 )]
-mod shim {
+pub mod shim {
     include!(concat!(env!("OUT_DIR"), "/shim.rs"));
 }
 

@@ -11,7 +11,7 @@ pub fn run(run: &Run) -> bool {
     if machine.literal_count() < 2 {
         return false;
     }
-    let describe = || Function::new(machine.isa(), machine, Stage::VirtualRegisters);
+    let describe = || Function::new(machine.target(), machine, Stage::VirtualRegisters);
     let planned = run.planning(|| {
         let literals = machine.literals();
         let function = may_merge_literals(&literals).then(describe)?;

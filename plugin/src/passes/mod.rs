@@ -9,6 +9,7 @@ use crate::ffi::machine::MachineFunction;
 use crate::{guard, settings, tally};
 use dovetail_core::machine::{Function, Stage};
 use dovetail_core::settings::{Pass, Settings};
+use dovetail_core::target::Architecture;
 
 /// One pass at work on one function.
 pub struct Run<'a> {
@@ -31,6 +32,7 @@ pub fn run(pass: Pass, machine: &MachineFunction) -> bool {
             settings,
         };
         changed = match pass {
+            _ if machine.architecture() != Architecture::AArch64 => false,
             Pass::PairEarly => literals::run(&run) | pair::run(&run, Stage::VirtualRegisters),
             Pass::SlotOrder => slot_order::run(&run),
             Pass::PairLate => pair::run(&run, Stage::Final),

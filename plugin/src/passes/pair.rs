@@ -17,7 +17,7 @@ struct Pairing<'a> {
 
 pub fn run(run: &Run, stage: Stage) -> bool {
     let prepared = run.planning(|| {
-        let function = Function::new(run.machine.isa(), run.machine, stage);
+        let function = Function::new(run.machine.target(), run.machine, stage);
         let rules = Rules::new(&function, &run.settings, run.machine.wants_remarks())?;
         Some(Pairing {
             run,

@@ -8,7 +8,7 @@ use dovetail_core::slots;
 
 pub fn run(run: &Run) -> bool {
     let machine = run.machine;
-    let describe = || Function::new(machine.isa(), machine, Stage::FrameIndices);
+    let describe = || Function::new(machine.target(), machine, Stage::FrameIndices);
     let planned = run.planning(|| {
         // Most functions spill next to nothing, and the frame alone tells.
         slots::is_worth_planning(&machine.frame()).then_some(())?;

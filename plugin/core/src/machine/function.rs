@@ -4,6 +4,7 @@ use super::{
     Frame, FrameLink, Inst, InstFlags, InstId, Isa, Loc, Memory, MemoryFlags, MemoryId,
     ObjectFlags, Opcode, Reg, RegSet, Skim,
 };
+use crate::target::Target;
 use smallvec::SmallVec;
 use std::cell::OnceCell;
 
@@ -32,6 +33,7 @@ pub enum Stage {
 pub struct BlockOutline {
     pub successors: SmallVec<[BlockId; 4]>,
     pub live_in: RegSet,
+    pub flags_live_in: bool,
     pub returns: bool,
     pub is_entered_indirectly: bool,
 }
@@ -134,6 +136,7 @@ pub trait Host {
 }
 
 pub struct Function<'a> {
+    pub target: &'a dyn Target,
     pub isa: &'a Isa,
     pub host: &'a dyn Host,
     pub stage: Stage,
@@ -148,10 +151,11 @@ pub struct Function<'a> {
 }
 
 impl<'a> Function<'a> {
-    pub fn new(isa: &'a Isa, host: &'a dyn Host, stage: Stage) -> Self {
+    pub fn new(target: &'a dyn Target, host: &'a dyn Host, stage: Stage) -> Self {
         let outline = host.outline();
         Function {
-            isa,
+            target,
+            isa: target.isa(),
             host,
             stage,
             skims: vec![OnceCell::new(); outline.blocks.len()],

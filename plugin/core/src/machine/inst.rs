@@ -8,6 +8,10 @@ use smallvec::SmallVec;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct InstId(pub u32);
 
+/// Names a symbol to the host. Equal names are the same symbol.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SymbolId(pub u32);
+
 bitflags! {
     /// `DT_LOADS` and its neighbours in the shim's header.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -71,6 +75,13 @@ pub enum Operand {
     PoolEntry {
         index: u32,
         offset: i64,
+        target_flags: u32,
+    },
+    /// A global, a label or a jump table, plus an offset.
+    Symbol {
+        symbol: SymbolId,
+        offset: i64,
+        /// Which part of the address is meant, and through which relocation.
         target_flags: u32,
     },
     /// What a call preserves. Of a vector register it may preserve only the low part.
@@ -190,6 +201,19 @@ impl Inst {
     /// The physical registers that hold something new afterwards.
     pub fn writes(&self) -> RegSet {
         self.defines() | (RegSet::ALL - self.preserved().unwrap_or(RegSet::ALL))
+    }
+
+    pub fn reads_flags(&self) -> bool {
+        self.registers()
+            .any(|(_, operand)| operand.reg == Reg::Flags && self.reads_operand(operand))
+    }
+
+    /// A call does, whatever its convention: a veneer may.
+    pub fn writes_flags(&self) -> bool {
+        self.operands.iter().any(|operand| match operand {
+            Operand::Reg(register) => register.reg == Reg::Flags && register.is_def(),
+            other => matches!(other, Operand::Preserved(_)),
+        })
     }
 
     pub fn live_before(&self, live_after: RegSet) -> RegSet {

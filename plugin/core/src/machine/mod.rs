@@ -1,4 +1,4 @@
-//! An AArch64 function as the shim describes it. Planners and the checker share these facts, and
+//! A function as the shim describes it. Planners and the checker share these facts, and
 //! nothing else.
 
 mod frame;
@@ -16,7 +16,7 @@ pub use function::{
     Block, BlockId, BlockOutline, BlockProfile, Cost, DebugUse, Function, Host, Literal,
     LiveSegment, Outline, RegisterUse, Stage,
 };
-pub use inst::{Inst, InstFlags, InstId, Operand, RegFlags, RegOperand};
+pub use inst::{Inst, InstFlags, InstId, Operand, RegFlags, RegOperand, SymbolId};
 pub use isa::{Element, Isa, Opcode};
 pub use memory::{Memory, MemoryFlags, MemoryId, Object};
 pub use op::{Access, Op, Place, Update, add_fits};

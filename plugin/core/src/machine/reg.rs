@@ -19,7 +19,8 @@ impl Bank {
     }
 }
 
-/// A whole register: x0 to x30, SP, v0 to v31, then the virtual registers.
+/// A whole register: 32 general ones, 32 vector ones, then the virtual ones. Every target gives its
+/// stack pointer and its link register the same two numbers.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Loc(u32);
 
@@ -28,7 +29,7 @@ impl Loc {
     pub const FP: Loc = Loc(29);
     pub const LR: Loc = Loc(30);
     pub const SP: Loc = Loc(31);
-    const PHYSICAL: u32 = 64;
+    pub const PHYSICAL: u32 = 64;
 
     pub const fn x(number: u32) -> Loc {
         Loc(number)
@@ -130,45 +131,15 @@ pub enum Reg {
         loc: Loc,
         is_whole: bool,
     },
-    /// Flags, predicates and the like. No rewrite moves or touches them.
+    /// The condition flags.
+    Flags,
+    /// LLVM's "no register", as in an instruction that is not predicated.
+    None,
+    /// One that Dovetail does not follow. No rewrite moves or touches it.
     Other,
 }
 
 impl Reg {
-    /// Reads one of LLVM's register names. A tuple's name lists its members, as in `Q0_Q1`.
-    pub fn from_name(name: &str) -> Reg {
-        if name.contains('_') {
-            let members = name.split('_').map(|part| Reg::from_name(part).physical());
-            return match members.fold(RegSet::EMPTY, BitOr::bitor) {
-                RegSet::EMPTY => Reg::Other,
-                members => Reg::Several(members),
-            };
-        }
-        match name {
-            "FP" => return Reg::One(Loc::FP, View::X),
-            "LR" => return Reg::One(Loc::LR, View::X),
-            "SP" => return Reg::One(Loc::SP, View::X),
-            "WSP" => return Reg::One(Loc::SP, View::W),
-            "XZR" => return Reg::Zero(View::X),
-            "WZR" => return Reg::Zero(View::W),
-            _ => {}
-        }
-        let Some(Ok(number)) = name.get(1..).map(str::parse) else {
-            return Reg::Other;
-        };
-        match name.as_bytes()[0] {
-            b'W' => Reg::One(Loc::x(number), View::W),
-            b'X' => Reg::One(Loc::x(number), View::X),
-            b'B' => Reg::One(Loc::v(number), View::B),
-            b'H' => Reg::One(Loc::v(number), View::H),
-            b'S' => Reg::One(Loc::v(number), View::S),
-            b'D' => Reg::One(Loc::v(number), View::D),
-            b'Q' => Reg::One(Loc::v(number), View::Q),
-            b'Z' => Reg::One(Loc::v(number), View::Z),
-            _ => Reg::Other,
-        }
-    }
-
     pub fn physical(self) -> RegSet {
         match self {
             Reg::One(loc, _) => RegSet::of(loc),
@@ -198,6 +169,15 @@ impl RegSet {
     /// Empty for a virtual register.
     pub fn of(loc: Loc) -> RegSet {
         RegSet(1u64.checked_shl(loc.0).unwrap_or(0))
+    }
+
+    /// Bit `n` stands for the register with index `n`.
+    pub const fn from_bits(bits: u64) -> RegSet {
+        RegSet(bits)
+    }
+
+    pub fn len(self) -> u32 {
+        self.0.count_ones()
     }
 
     pub fn contains(self, loc: Loc) -> bool {
@@ -293,23 +273,5 @@ impl<T: Copy> LocMap<T> {
 
     pub fn virtuals(&self) -> impl Iterator<Item = Loc> {
         self.virtuals.keys().copied()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn names_give_views_and_tuple_members() {
-        assert_eq!(Reg::from_name("W30"), Reg::One(Loc::LR, View::W));
-        assert_eq!(Reg::from_name("Z3"), Reg::One(Loc::v(3), View::Z));
-        let members = |name| Reg::from_name(name).locs().collect::<Vec<_>>();
-        assert_eq!(members("Q31_Q0"), [Loc::v(0), Loc::v(31)]);
-        assert_eq!(members("X28_FP"), [Loc::x(28), Loc::FP]);
-        assert_eq!(members("W7_HI"), [Loc::x(7)]);
-        for name in ["NZCV", "P0_P1", "ZAB0", "ZT0", "ZA", ""] {
-            assert_eq!(Reg::from_name(name), Reg::Other, "{name}");
-        }
     }
 }

@@ -1,12 +1,15 @@
 //! A few AArch64 instructions, described as the shim would describe them.
 
 use dovetail_core::machine::*;
+use dovetail_core::target::{Target, aarch64::AArch64};
 use std::sync::LazyLock;
 
 /// Stands for every instruction that Dovetail does not understand.
 const OPAQUE: &str = "EORXrr";
 
-pub static ISA: LazyLock<Isa> = LazyLock::new(|| {
+pub static ISA: LazyLock<&Isa> = LazyLock::new(|| TARGET.isa());
+
+pub static TARGET: LazyLock<AArch64> = LazyLock::new(|| {
     let mut names = vec![OPAQUE, "ADDXri", "SUBXri", "ORRWrs", "ORRXrs", "SBFMXri"];
     for stem in ["LD_W", "LD_X", "LD_SW", "ST_W", "ST_X"] {
         let singles = [("R", "ui"), ("UR", "i"), ("R", "pre"), ("R", "post")];
@@ -15,7 +18,7 @@ pub static ISA: LazyLock<Isa> = LazyLock::new(|| {
             names.push((stem.replace('_', kind) + suffix).leak());
         }
     }
-    Isa::new(names, vec![Bank::General.registers()])
+    AArch64::new(names, vec![Bank::General.registers()])
 });
 
 /// x0 and x1 may point into one object. x2 points into another.

@@ -1,6 +1,6 @@
 //! Stands in for LLVM: a function of one block, after register allocation.
 
-use crate::assembly::{ISA, LONE_POINTER};
+use crate::assembly::{ISA, LONE_POINTER, TARGET};
 use dovetail_core::check::{self, Refusal};
 use dovetail_core::machine::*;
 use dovetail_core::pair::{self, Rules, Trace};
@@ -24,14 +24,14 @@ impl OneBlock {
     }
 
     pub fn plan(&self) -> Option<Plan> {
-        let function = Function::new(&ISA, self, Stage::Final);
+        let function = Function::new(&*TARGET, self, Stage::Final);
         let rules = Rules::new(&function, &Settings::default(), false).unwrap();
         let trace = Trace::within(&function, BlockId::ENTRY).next()?;
         pair::plan(&function, &rules, &trace, &|| true).plan
     }
 
     pub fn check(&self, plan: &Plan) -> Result<(), Refusal> {
-        check::check(&Function::new(&ISA, self, Stage::Final), plan).map(drop)
+        check::check(&Function::new(&*TARGET, self, Stage::Final), plan).map(drop)
     }
 }
 

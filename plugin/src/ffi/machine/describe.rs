@@ -1,7 +1,7 @@
 //! Turns the shim's descriptions and answers into the planners' types.
 
 use super::MachineFunction;
-use super::target::Target;
+use super::tables::Tables;
 use crate::ffi::shim::{self, DtBriefOperand, DtGlimpse, DtMemory, DtOperand, DtRegisters};
 use crate::ffi::slice;
 use dovetail_core::machine::*;
@@ -31,7 +31,7 @@ pub(super) fn optional(index: u32) -> Option<u32> {
     (index != shim::DT_NONE).then_some(index)
 }
 
-fn operand(target: &Target, raw: &DtOperand) -> Operand {
+fn operand(tables: &Tables, raw: &DtOperand) -> Operand {
     let register = |reg| {
         let class = optional(raw.register_class).map(|class| class as u16);
         Operand::Reg(RegOperand {
@@ -43,7 +43,7 @@ fn operand(target: &Target, raw: &DtOperand) -> Operand {
     // SAFETY: any bits make an integer, and the shim zeroes what it does not fill.
     let value = unsafe { raw.payload.value };
     match raw.kind {
-        shim::DT_REGISTER => register(target.register(raw.index)),
+        shim::DT_REGISTER => register(tables.register(raw.index)),
         shim::DT_VIRTUAL_REGISTER => register(Reg::Virtual {
             loc: Loc::virtual_register(raw.index),
             is_whole: raw.flags & shim::DT_SUBREGISTER == 0,
@@ -55,9 +55,14 @@ fn operand(target: &Target, raw: &DtOperand) -> Operand {
             offset: value,
             target_flags: raw.flags,
         },
+        shim::DT_SYMBOL => Operand::Symbol {
+            symbol: SymbolId(raw.index),
+            offset: value,
+            target_flags: raw.flags,
+        },
         shim::DT_REGISTER_MASK => {
             // SAFETY: for this kind the payload is a register mask.
-            Operand::Preserved(unsafe { target.preserved_by(raw.payload.mask) })
+            Operand::Preserved(unsafe { tables.preserved_by(raw.payload.mask) })
         }
         shim::DT_BLOCK_OPERAND => Operand::Block(BlockId(raw.index)),
         _ => Operand::Other,
@@ -80,14 +85,14 @@ fn memory(raw: &DtMemory) -> Memory {
     }
 }
 
-fn glimpse(target: &Target, raw: &DtGlimpse) -> Option<Glimpse> {
+fn glimpse(tables: &Tables, raw: &DtGlimpse) -> Option<Glimpse> {
     if raw.is_call || raw.is_frame_code {
         return (!raw.has_pure_callee).then_some(Glimpse::Wall);
     }
     let place = |index: usize| {
         let DtBriefOperand { kind, value } = raw.operands[index];
         match kind {
-            shim::DT_REGISTER => Place::of(target.register(value as u32)),
+            shim::DT_REGISTER => Place::of(tables.register(value as u32)),
             shim::DT_VIRTUAL_REGISTER => Some(Place::Reg(Loc::virtual_register(value as u32))),
             shim::DT_FRAME_INDEX => Some(Place::Slot(value)),
             _ => None,
@@ -98,14 +103,14 @@ fn glimpse(target: &Target, raw: &DtGlimpse) -> Option<Glimpse> {
         (kind == shim::DT_IMMEDIATE).then_some(value.into())
     };
     Some(Glimpse::Op {
-        op: Op::from_operands(Opcode(raw.opcode), &target.isa, place, imm)?,
+        op: Op::from_operands(Opcode(raw.opcode), tables.target.isa(), place, imm)?,
         object: (raw.object != 0).then_some((raw.object, raw.offset)),
     })
 }
 
 impl Host for MachineFunction<'_> {
     fn outline(&self) -> Outline {
-        let target = self.target();
+        let tables = self.tables;
         // SAFETY: `raw` is valid, and everything lent is copied before the next call.
         unsafe {
             let raw = shim::dt_outline(self.raw);
@@ -115,10 +120,13 @@ impl Host for MachineFunction<'_> {
                     .copied()
                     .map(BlockId)
                     .collect(),
-                live_in: target.set(DtRegisters {
+                live_in: tables.set(DtRegisters {
                     data: block.live_ins,
                     size: block.live_in_count as usize,
                 }),
+                flags_live_in: slice(block.live_ins, block.live_in_count as usize)
+                    .iter()
+                    .any(|number| tables.register((*number).into()) == Reg::Flags),
                 returns: block.flags & shim::DT_BLOCK_RETURNS != 0,
                 is_entered_indirectly: block.flags & shim::DT_BLOCK_ENTERED_INDIRECTLY != 0,
             };
@@ -127,9 +135,9 @@ impl Host for MachineFunction<'_> {
                     .iter()
                     .map(block)
                     .collect(),
-                reserved: target.wholly_in(raw.reserved),
-                callee_saved: target.set(raw.callee_saved),
-                saved: target.set(raw.saved),
+                reserved: tables.wholly_in(raw.reserved),
+                callee_saved: tables.set(raw.callee_saved),
+                saved: tables.set(raw.saved),
                 tracks_liveness: raw.tracks_liveness,
                 has_funclets: raw.has_funclets,
                 is_big_endian: raw.is_big_endian,
@@ -140,19 +148,19 @@ impl Host for MachineFunction<'_> {
     }
 
     fn skim(&self, block: BlockId) -> Skim {
-        let target = self.target();
+        let tables = self.tables;
         // SAFETY: `raw` is valid, the table covers every opcode, and the array is copied at once.
         let (listed, length) = unsafe {
-            let skim = shim::dt_skim(self.raw, block.0, target.known_opcodes.as_ptr());
+            let skim = shim::dt_skim(self.raw, block.0, tables.known_opcodes.as_ptr());
             (slice(skim.data, skim.size), skim.length as usize)
         };
         let mut glimpses = Vec::with_capacity(listed.len());
-        glimpses.extend(listed.iter().filter_map(|raw| glimpse(target, raw)));
+        glimpses.extend(listed.iter().filter_map(|raw| glimpse(tables, raw)));
         Skim { glimpses, length }
     }
 
     fn describe(&self, block: BlockId) -> Block {
-        let target = self.target();
+        let tables = self.tables;
         // SAFETY: `raw` is valid, and the arrays are copied before the next call.
         let (insts, mut operands, mut memories) = unsafe {
             let code = shim::dt_describe(self.raw, block.0);
@@ -168,11 +176,11 @@ impl Host for MachineFunction<'_> {
         };
         for raw in insts {
             let own_operands = operands.by_ref().take(raw.operand_count as usize);
-            let inst = Inst {
+            let mut inst = Inst {
                 id: InstId(raw.id),
                 opcode: Opcode(raw.opcode),
                 flags: InstFlags::from_bits_truncate(raw.flags),
-                operands: own_operands.map(|raw| operand(target, raw)).collect(),
+                operands: own_operands.map(|raw| operand(tables, raw)).collect(),
                 memory: memories
                     .by_ref()
                     .take(raw.memory_count as usize)
@@ -190,6 +198,7 @@ impl Host for MachineFunction<'_> {
                         position,
                     }));
             } else {
+                tables.target.add_hidden_operands(&mut inst);
                 block.insts.push(inst);
             }
         }
@@ -236,7 +245,7 @@ impl Host for MachineFunction<'_> {
     fn blocks_writing(&self, register: Loc) -> Vec<BlockId> {
         // SAFETY: `raw` is valid, and the array is copied before the next call.
         let blocks = unsafe {
-            let list = shim::dt_blocks_writing(self.raw, self.target().whole_number(register));
+            let list = shim::dt_blocks_writing(self.raw, self.tables.whole_number(register));
             slice(list.data, list.size)
         };
         blocks.iter().copied().map(BlockId).collect()

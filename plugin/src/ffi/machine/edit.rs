@@ -11,7 +11,7 @@ impl MachineFunction<'_> {
                 shim::DT_VIRTUAL_REGISTER,
                 loc.virtual_index().expect("it is virtual"),
             ),
-            physical => (shim::DT_REGISTER, self.target().number(physical)),
+            physical => (shim::DT_REGISTER, self.tables.number(physical)),
         };
         DtOperand {
             kind,
@@ -30,6 +30,12 @@ impl MachineFunction<'_> {
                 offset,
                 target_flags,
             } => (shim::DT_POOL_ENTRY, index, offset, target_flags),
+            Operand::Symbol {
+                symbol,
+                offset,
+                target_flags,
+            } => (shim::DT_SYMBOL, symbol.0, offset, target_flags),
+            Operand::FrameIndex(slot) => (shim::DT_FRAME_INDEX, 0, slot.into(), 0),
             _ => unreachable!("no pass builds {operand:?}"),
         };
         DtOperand {
@@ -84,7 +90,7 @@ impl MachineFunction<'_> {
             shim::dt_set_live_in(
                 self.raw,
                 block.0,
-                self.target().whole_number(register),
+                self.tables.whole_number(register),
                 is_live,
             )
         }

@@ -3,48 +3,43 @@
 mod describe;
 mod edit;
 mod layout;
-mod target;
+mod tables;
 
 use super::ir::IrFunction;
-use super::shim::{self, DtFunction, DtMachinePass};
-use crate::passes;
+use super::shim::{self, DtFunction};
 use dovetail_core::machine::{InstId, Isa};
-use dovetail_core::settings::Pass;
+use dovetail_core::target::{Architecture, Target};
 use std::ffi::c_void;
-use target::Target;
+use tables::Tables;
 
 /// Every id that its methods take must come from its own descriptions, and must not name an
 /// erased instruction.
 pub struct MachineFunction<'a> {
     raw: *mut DtFunction,
+    tables: &'static Tables,
     pub ir: IrFunction<'a>,
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn dovetail_run_machine_pass(
-    pass: DtMachinePass,
-    raw: *mut DtFunction,
-    ir: *mut c_void,
-) -> bool {
-    let pass = match pass {
-        shim::DT_PAIR_EARLY => Pass::PairEarly,
-        shim::DT_SLOT_ORDER => Pass::SlotOrder,
-        shim::DT_PAIR_LATE => Pass::PairLate,
-        shim::DT_DILUTE => Pass::Dilute,
-        _ => return false,
-    };
-    // SAFETY: the shim passes the function that it is running on, which outlives this call.
-    let ir = unsafe { IrFunction::new(ir.cast()) };
-    passes::run(pass, &MachineFunction { raw, ir })
-}
-
 impl MachineFunction<'_> {
-    pub fn isa(&self) -> &'static Isa {
-        &self.target().isa
+    /// # Safety
+    /// `raw` must be the function that a pass is running on, and `ir` its `llvm::Function`. Both
+    /// must outlive the result.
+    pub unsafe fn new(raw: *mut DtFunction, ir: *mut c_void) -> Self {
+        // SAFETY: the caller vouches for both.
+        let (ir, tables) = unsafe { (IrFunction::new(ir.cast()), Tables::of(raw)) };
+        MachineFunction { raw, tables, ir }
     }
 
-    fn target(&self) -> &'static Target {
-        Target::of(self)
+    pub fn architecture(&self) -> Architecture {
+        self.tables.architecture
+    }
+
+    pub fn target(&self) -> &'static dyn Target {
+        &*self.tables.target
+    }
+
+    pub fn isa(&self) -> &'static Isa {
+        self.target().isa()
     }
 
     /// `optnone`, or past `-opt-bisect-limit`.

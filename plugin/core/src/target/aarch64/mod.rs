@@ -1,0 +1,42 @@
+//! AArch64.
+
+mod hidden;
+mod registers;
+
+pub use registers::register;
+
+use super::{Restrictions, Target};
+use crate::machine::{Bank, Function, Inst, Isa, RegSet, View};
+use hidden::Hidden;
+
+pub struct AArch64 {
+    isa: Isa,
+    hidden: Hidden,
+}
+
+impl AArch64 {
+    pub fn new(opcodes: Vec<&'static str>, classes: Vec<RegSet>) -> AArch64 {
+        AArch64 {
+            hidden: Hidden::new(&opcodes),
+            isa: Isa::new(opcodes, classes),
+        }
+    }
+}
+
+impl Target for AArch64 {
+    fn isa(&self) -> &Isa {
+        &self.isa
+    }
+
+    fn whole(&self, bank: Bank) -> View {
+        View::whole(bank)
+    }
+
+    fn add_hidden_operands(&self, inst: &mut Inst) {
+        self.hidden.add_operands(inst);
+    }
+
+    fn restrictions(&self, function: &Function) -> Restrictions {
+        hidden::restrictions(function)
+    }
+}

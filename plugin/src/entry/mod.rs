@@ -1,0 +1,3 @@
+//! What the shim calls. With `ffi`, which calls the shim, this is all of the `unsafe` code.
+
+mod machine;
