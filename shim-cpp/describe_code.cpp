@@ -22,7 +22,8 @@ static DtOperand describeRegister(DtFunction &F, const MachineOperand &MO) {
       flagIf(MO.isEarlyClobber(), DT_EARLY_CLOBBER) |
       flagIf(Reg.isPhysical() && MO.isRenamable(), DT_RENAMABLE) |
       flagIf(BuiltIn, DT_BUILT_IN) | flagIf(MO.getSubReg(), DT_SUBREGISTER);
-  const TargetRegisterClass *Class = F.TII.getRegClass(Desc, MO.getOperandNo());
+  const TargetRegisterClass *Class =
+      operandClass(F.MF, Desc, MO.getOperandNo());
   Out.register_class = Class ? Class->getID() : DT_NONE;
   return Out;
 }
@@ -144,7 +145,7 @@ uint32_t dovetail::describeFlags(const MachineInstr &MI) {
          flagIf(MI.isInlineAsm(), DT_INLINE_ASM) |
          flagIf(MI.isDebugOrPseudoInstr(), DT_DEBUG) |
          flagIf(MI.getPreInstrSymbol() || MI.getPostInstrSymbol() ||
-                    MI.getPCSections() || MI.getDeactivationSymbol(),
+                    MI.getPCSections() || hasDeactivationSymbol(MI),
                 DT_ANNOTATED) |
          flagIf(MI.isCall() && hasPureCallee(MI), DT_PURE_CALLEE);
 }

@@ -97,8 +97,9 @@ DtProfile dt_profile(DtFunction *F) {
     return describeProfile(F, *F->Loops, *F->Frequencies);
   MachineDominatorTree Dominators(F->MF);
   MachineLoopInfo Loops(Dominators);
-  return describeProfile(
-      F, Loops, MachineBlockFrequencyInfo(F->MF, F->Probabilities, Loops));
+  MachineBlockFrequencyInfo Frequencies;
+  Frequencies.calculate(F->MF, F->Probabilities, Loops);
+  return describeProfile(F, Loops, Frequencies);
 }
 
 DtFrame dt_frame(DtFunction *F) {

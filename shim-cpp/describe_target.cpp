@@ -35,7 +35,7 @@ bool dt_has_feature(DtFunction *F, DtText Name) {
   const TargetSubtargetInfo &CPU = F->MF.getSubtarget();
   ArrayRef<SubtargetFeatureKV> Features = CPU.getAllProcessorFeatures();
   const auto *Found = lower_bound(Features, fromText(Name));
-  return Found != Features.end() && Found->Key == fromText(Name) &&
+  return Found != Features.end() && nameOf(*Found) == fromText(Name) &&
          CPU.hasFeature(Found->Value);
 }
 

@@ -19,16 +19,15 @@ typedef struct {
 
 /* ---- Loading ---- */
 
-/* llvm::PassPluginLibraryInfo */
-typedef struct {
-  uint32_t api_version;
-  const char *name;
-  const char *version;
-  void (*register_callbacks)(void *pass_builder);
-  bool (*before_codegen)(void *, void *, int, void *);
-} DtPluginInfo;
+/* Removes the host's unfinished files, and ends the process with a failure. */
+void dt_exit(void);
 
-DtPluginInfo dt_plugin_info(const char *version);
+const char *dovetail_version(void);
+/* The host is another LLVM than the library was built for. */
+void dovetail_refuse_host(DtText library, uint32_t built_for, uint32_t host);
+/* A machine pass will not see this llvm::Function: the pipeline lacks the pass
+ * that it follows. */
+void dovetail_lacks_anchor(void *function, DtText pass, DtText anchor);
 
 /* ---- Settings ---- */
 
@@ -69,6 +68,7 @@ DtConstant dt_describe_constant(void *global);
 /* The initialiser as a constant array of bytes, or null. */
 void *dt_constant_bytes(void *global);
 void dt_set_allocated_type(void *alloca_inst, void *type);
+void dt_add_metadata(void *global, uint32_t kind, void *node);
 void dt_ir_remark(const DtIrModule *module, void *instruction, bool passed,
                   DtText name, const DtRemarkPart *parts, size_t count);
 

@@ -1,4 +1,5 @@
 // What the IR passes need and LLVM's C API lacks.
+#include "llvm_version.h"
 #include "text.h"
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/IR/Instructions.h"
@@ -12,17 +13,19 @@ using namespace dovetail;
 void dt_features(void *Handle, const DtText *Names, bool *Present,
                  size_t Count) {
   auto *F = static_cast<Function *>(Handle);
-  const Triple &TargetTriple = F->getParent()->getTargetTriple();
+  Triple TargetTriple(F->getParent()->getTargetTriple());
   std::string Problem;
-  const Target *Backend = TargetRegistry::lookupTarget(TargetTriple, Problem);
+  const Target *Backend =
+      TargetRegistry::lookupTarget(forRegistry(TargetTriple), Problem);
   if (!Backend)
     return dt_error(F, toText(Problem));
   std::unique_ptr<MCSubtargetInfo> Subtarget(Backend->createMCSubtargetInfo(
-      TargetTriple, F->getFnAttribute("target-cpu").getValueAsString(),
+      forRegistry(TargetTriple),
+      F->getFnAttribute("target-cpu").getValueAsString(),
       F->getFnAttribute("target-features").getValueAsString()));
   for (const SubtargetFeatureKV &Feature : Subtarget->getAllProcessorFeatures())
     for (size_t Index = 0; Index < Count; ++Index)
-      if (fromText(Names[Index]) == Feature.Key)
+      if (fromText(Names[Index]) == nameOf(Feature))
         Present[Index] = Subtarget->hasFeature(Feature.Value);
 }
 
@@ -47,4 +50,8 @@ void *dt_constant_bytes(void *Handle) {
 void dt_set_allocated_type(void *Alloca, void *NewType) {
   static_cast<AllocaInst *>(Alloca)->setAllocatedType(
       static_cast<Type *>(NewType));
+}
+
+void dt_add_metadata(void *Global, uint32_t Kind, void *Node) {
+  asVariable(Global)->addMetadata(Kind, *static_cast<MDNode *>(Node));
 }

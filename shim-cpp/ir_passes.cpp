@@ -1,5 +1,6 @@
 // Puts the IR passes into the pass manager, and emits their remarks.
 #include "ir_passes.h"
+#include "llvm_version.h"
 #include "text.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -38,7 +39,7 @@ struct PadMemcpy : PassInfoMixin<PadMemcpy> {
   static StringRef name() { return PadMemcpyName; }
 
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) {
-    const Triple &Target = M.getTargetTriple();
+    Triple Target(M.getTargetTriple());
     DtIrModule Described{
         &M,
         &Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager(),
@@ -56,23 +57,16 @@ void addPadMemcpy(ModulePassManager &Passes, OptimizationLevel Level) {
 } // namespace
 
 void dovetail::registerIRPasses(PassBuilder &Builder) {
-  Builder.registerOptimizerLastEPCallback([](ModulePassManager &Passes,
-                                             OptimizationLevel,
-                                             ThinOrFullLTOPhase Phase) {
-    if (Phase == ThinOrFullLTOPhase::ThinLTOPreLink ||
-        Phase == ThinOrFullLTOPhase::FullLTOPreLink)
-      Passes.addPass(RecordSettings());
-  });
   Builder.registerPipelineStartEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel) {
         Passes.addPass(RecordOptOuts());
       });
-  // Before an LTO link, inlining may yet bring a size check to a padded slot.
-  Builder.registerOptimizerLastEPCallback([](ModulePassManager &Passes,
-                                             OptimizationLevel Level,
-                                             ThinOrFullLTOPhase Phase) {
-    if (Phase != ThinOrFullLTOPhase::ThinLTOPreLink &&
-        Phase != ThinOrFullLTOPhase::FullLTOPreLink)
+  onOptimizerLast(Builder, [](ModulePassManager &Passes,
+                              OptimizationLevel Level, bool IsBeforeLink) {
+    // Before an LTO link, inlining may yet bring a size check to a padded slot.
+    if (IsBeforeLink)
+      Passes.addPass(RecordSettings());
+    else
       addPadMemcpy(Passes, Level);
   });
   Builder.registerFullLinkTimeOptimizationLastEPCallback(addPadMemcpy);

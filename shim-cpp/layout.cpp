@@ -55,7 +55,7 @@ DtLayout dt_layout(DtFunction *F) {
     return AsmPrinter::getGVAlignment(&IR, IR.getDataLayout(), Wanted).value();
   };
   ProfileSummaryInfo Summary(*IR.getParent());
-  auto Calls = IR.getEntryCount();
+  auto Calls = entryCount(IR);
   return {Lent.Placed.data(),
           Lent.Pieces.data(),
           Lent.Placed.size(),
@@ -63,7 +63,7 @@ DtLayout dt_layout(DtFunction *F) {
           Emitted(F->MF.getAlignment()),
           Emitted(Align(Value::MaximumAlignment)),
           prefixSize(IR),
-          Calls ? Calls->getCount() : 0,
+          Calls.value_or(0),
           Summary.getOrCompColdCountThreshold(),
           Calls && Summary.hasProfileSummary(),
           F->MF.isOutlined(),
@@ -79,8 +79,11 @@ static void addNops(DtFunction &F, const DtNops &N, MachineBasicBlock &MBB,
   DebugLoc Where = N.located_at == DT_NONE
                        ? DebugLoc()
                        : F.Insts[N.located_at]->getDebugLoc();
-  for (uint32_t I = 0; I < N.count; ++I)
-    BuildMI(MBB, Before, Where, F.TII.get(N.opcode));
+  for (uint32_t I = 0; I < N.count; ++I) {
+    auto Nop = BuildMI(MBB, Before, Where, F.TII.get(N.opcode));
+    if (Nop->getDesc().getNumOperands())
+      Nop.addImm(0);
+  }
 }
 
 static MachineBasicBlock &addBlockBehind(MachineBasicBlock &Old) {

@@ -3,6 +3,7 @@
 #ifndef DOVETAIL_MACHINE_FUNCTION_H
 #define DOVETAIL_MACHINE_FUNCTION_H
 
+#include "llvm_version.h"
 #include "text.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/AliasAnalysis.h"

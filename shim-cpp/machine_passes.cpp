@@ -1,15 +1,11 @@
-// Puts the machine passes into AArch64's pipeline. This is the only file that
-// uses RegisterTargetPassConfigCallback, which upstream may drop.
+// The machine passes: where each runs, and what it needs from LLVM.
 #include "machine_function.h"
+#include "pipeline.h"
 #include "llvm/CodeGen/LiveIntervals.h"
 #include "llvm/CodeGen/MachineBlockFrequencyInfo.h"
 #include "llvm/CodeGen/MachineBranchProbabilityInfo.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineLoopInfo.h"
-#include "llvm/CodeGen/TargetPassConfig.h"
-#include "llvm/PassInfo.h"
-#include "llvm/PassRegistry.h"
-#include "llvm/Target/RegisterTargetPassConfigCallback.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
@@ -77,25 +73,14 @@ template <DtMachinePass Which> struct MachinePass : MachineFunctionPass {
     return Changed;
   }
 
-  static void insertInto(TargetPassConfig &Config) {
-    auto *Anchor =
-        PassRegistry::getPassRegistry()->getPassInfo(StringRef(Place.After));
-    if (!Anchor)
-      reportFatalUsageError(Twine(Place.Name) + " runs after " + Place.After +
-                            ", which this LLVM lacks");
-    Config.insertPass(Anchor->getTypeInfo(), &ID);
+  static const char *anchorOn(const Triple &Target) {
+    return Target.isAArch64() ? Place.After : nullptr;
   }
 };
 
 template <DtMachinePass Which> void registerPass() {
-  static RegisterPass<MachinePass<Which>> Named(Placements[Which].Name,
-                                                Placements[Which].Name);
-  static RegisterTargetPassConfigCallback Inserted(
-      [](TargetMachine &TM, PassManagerBase &, TargetPassConfig *Config) {
-        if (TM.getTargetTriple().isAArch64() &&
-            TM.getOptLevel() != CodeGenOptLevel::None)
-          MachinePass<Which>::insertInto(*Config);
-      });
+  dovetail::addToPipelines<MachinePass<Which>>(Placements[Which].Name,
+                                               MachinePass<Which>::anchorOn);
 }
 
 const bool PassesRegistered =

@@ -32,8 +32,9 @@ static MemoryLocation locate(const MachineMemOperand &MMO, bool UseTypes) {
 bool dt_may_alias(DtFunction *F, uint32_t A, uint32_t B, bool UseTypes) {
   if (!F->CachedAA)
     F->CachedAA.emplace(*F->AA).enableCrossIterationMode();
-  return !F->CachedAA->isNoAlias(locate(*F->Memory[A], UseTypes),
-                                 locate(*F->Memory[B], UseTypes));
+  return F->CachedAA->alias(locate(*F->Memory[A], UseTypes),
+                            locate(*F->Memory[B], UseTypes)) !=
+         AliasResult::NoAlias;
 }
 
 bool dt_is_dereferenceable(DtFunction *F, uint32_t Memory, uint64_t Size) {

@@ -1,6 +1,7 @@
 //! `libdovetail.so`: connects the planners of `dovetail-core` to the LLVM that loads it.
 #![deny(unsafe_code)]
 
+mod anchor;
 mod carried;
 #[allow(unsafe_code)]
 mod entry;

@@ -1,8 +1,9 @@
-//! The settings in force: the host's command line, and what a function says for itself.
+//! The settings in force: the environment, the host's command line, and what a function says for itself.
 
 use crate::ffi::ir::IrFunction;
 use crate::{carried, opt_out};
-use dovetail_core::settings::{SettingError, Settings};
+use dovetail_core::settings::{SettingError, Settings, VARIABLE, split_words};
+use std::env;
 use std::sync::{LazyLock, PoisonError, RwLock};
 
 #[derive(Default)]
@@ -19,6 +20,12 @@ pub fn set(name: &str, value: &str) -> Result<(), SettingError> {
     command_line.settings.set(name, value)?;
     command_line.given.push(format!("{name}={value}"));
     Ok(())
+}
+
+/// The variable counts as the start of the command line.
+pub fn read_environment() -> Result<(), SettingError> {
+    let words = env::var_os(VARIABLE).unwrap_or_default();
+    split_words(&words.to_string_lossy()).try_for_each(|(name, value)| set(name, value))
 }
 
 pub fn record_for_link(function: IrFunction) {

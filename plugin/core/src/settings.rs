@@ -7,6 +7,17 @@ use std::ops::RangeInclusive;
 /// What every setting and pass name starts with.
 pub const PREFIX: &str = "dovetail-";
 
+/// The environment variable with settings, for hosts that cannot pass them.
+pub const VARIABLE: &str = "DOVETAIL_SETTINGS";
+
+/// The name and value of each word, which is `NAME=VALUE`, `--NAME=VALUE` or `-dovetail-NAME=VALUE`.
+pub fn split_words(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    text.split_whitespace().map(|word| {
+        let word = word.trim_start_matches('-').trim_start_matches(PREFIX);
+        word.split_once('=').unwrap_or((word, ""))
+    })
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pass {
     PairEarly,

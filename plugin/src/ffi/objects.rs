@@ -78,7 +78,7 @@ pub fn retire(global: GlobalValue, heir: Option<GlobalValue>) {
             for index in 0..count as u32 {
                 let kind = LLVMValueMetadataEntriesGetKind(entries, index);
                 let node = LLVMValueMetadataEntriesGetMetadata(entries, index);
-                LLVMGlobalAddMetadata(new, kind, node);
+                shim::dt_add_metadata(new.cast(), kind, node.cast());
             }
             LLVMDisposeValueMetadataEntries(entries);
             // Debug records that hold the address are not uses.

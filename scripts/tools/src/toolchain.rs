@@ -1,4 +1,4 @@
-//! Finds LLVM 22 and the plugin.
+//! Finds an LLVM and its plugin: the first prefix in `DOVETAIL_LLVM_PREFIX`, or else LLVM 22.
 
 use crate::{cache, process};
 use anyhow::{Context, Result, ensure};
@@ -23,20 +23,22 @@ pub struct Toolchain {
 impl Toolchain {
     /// With this plugin, or else the one that Cargo built.
     pub fn find(plugin: Option<&Path>) -> Result<Toolchain> {
-        let ask = |config| process::stdout(Command::new(config).arg("--bindir"));
-        let llvm_bin = match env::var_os("DOVETAIL_LLVM_PREFIX") {
-            Some(prefix) => Path::new(&prefix).join("bin"),
-            None => (ask("llvm-config-22")
-                .or_else(|_| ask("llvm-config"))?
-                .trim())
-            .into(),
+        let prefixes = env::var_os("DOVETAIL_LLVM_PREFIX").unwrap_or_default();
+        let config = match env::split_paths(&prefixes).find(|path| path != Path::new("")) {
+            Some(prefix) => prefix.join("bin/llvm-config"),
+            None if Command::new("llvm-config-22").output().is_ok() => "llvm-config-22".into(),
+            None => "llvm-config".into(),
         };
+        let ask = |question| process::stdout(Command::new(&config).arg(question));
+        let llvm_bin = PathBuf::from(ask("--bindir")?.trim());
+        let release = ask("--version")?;
+        let major = release.split('.').next().unwrap_or_default();
         let version = process::stdout(Command::new(llvm_bin.join("clang")).arg("--version"))?;
         let version = version.lines().next().unwrap_or_default().to_owned();
 
         let built = match plugin {
             Some(plugin) => plugin.to_owned(),
-            None => built_plugin()?,
+            None => built_plugin(major)?,
         };
         let key = cache::fingerprint(&built).context("run `cargo build --release` first")?;
         let copy = |folder: &Path| Ok(fs::copy(&built, folder.join(LIBRARY)).map(drop)?);
@@ -65,8 +67,10 @@ impl Toolchain {
 
     /// Clang's flags for the plugin and `settings`, which are as [`parse_setting`] gives them.
     pub fn plugin_flags(&self, settings: &[String]) -> Vec<String> {
-        let load = format!("-fpass-plugin={}", self.plugin.display());
-        [vec![load], for_llvm(settings)].concat()
+        // Up to 21, clang knows the settings only if it has loaded the library as its own plugin too.
+        let load =
+            ["-fplugin", "-fpass-plugin"].map(|flag| format!("{flag}={}", self.plugin.display()));
+        [load.to_vec(), for_llvm(settings)].concat()
     }
 
     /// The same for lld, which reads its options before it loads a pass plugin.
@@ -83,13 +87,13 @@ impl Toolchain {
 }
 
 /// Beside this program, or one folder up from a test.
-fn built_plugin() -> Result<PathBuf> {
+fn built_plugin(major: &str) -> Result<PathBuf> {
     let program = env::current_exe()?;
     let mut folders = program.ancestors().skip(1);
     let folder = folders.find(|folder| !folder.ends_with("deps"));
     Ok(folder
         .context("this program is in no folder")?
-        .join(LIBRARY))
+        .join(format!("libdovetail-{major}.so")))
 }
 
 /// Each option behind an `-mllvm`.

@@ -1,24 +1,30 @@
 //! Makes each file under `test/lit` a named test. docs/testing.md describes the format.
 
+mod llvm;
 mod script;
 mod tools;
 
 use libtest_mimic::{Arguments, Failed, Trial};
+use llvm::{Llvm, REFERENCE};
 use script::Script;
 use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
-use std::sync::LazyLock;
 use tools::Tools;
 use walkdir::WalkDir;
 
 const TEST_EXTENSIONS: [&str; 6] = ["c", "cpp", "ll", "mir", "s", "test"];
 const HELPER_FOLDER: &str = "Inputs";
+/// What these folders test is the same for every LLVM.
+const REFERENCE_FOLDERS: [&str; 3] = ["cli", "ev6", "released"];
 
-static TOOLS: LazyLock<Result<Tools, String>> = LazyLock::new(Tools::prepare);
+fn read(test: &Path) -> Result<Script, Failed> {
+    let text = std::fs::read(test)?;
+    Ok(Script::parse(&String::from_utf8_lossy(&text))?)
+}
 
-fn run(test: &Path) -> Result<(), Failed> {
-    let tools = TOOLS.as_ref()?;
-    let script = Script::parse(&String::from_utf8_lossy(&std::fs::read(test)?))?;
+fn run(test: &Path, llvm: &Llvm) -> Result<(), Failed> {
+    let tools = Tools::prepare(llvm)?;
+    let script = read(test)?;
     for tool in &script.requires {
         tools.require(tool)?;
     }
@@ -51,17 +57,33 @@ fn main() -> ExitCode {
         let extension = path.extension().unwrap_or_default();
         TEST_EXTENSIONS.iter().any(|known| extension == *known)
     };
-    let trials = WalkDir::new(root)
+    let tests: Vec<_> = WalkDir::new(root)
         .sort_by_file_name()
         .into_iter()
         .filter_entry(|entry| entry.file_name() != HELPER_FOLDER)
         .map(|entry| entry.expect("the test folder is readable").into_path())
         .filter(|path| is_test(path))
-        .map(|path| {
-            let name = path
-                .strip_prefix(root)
-                .expect("it was found under the root");
-            Trial::test(name.display().to_string(), move || run(&path))
-        });
-    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
+        .collect();
+    let llvms = match Llvm::under_test() {
+        Ok(llvms) => llvms,
+        Err(problem) => {
+            eprintln!("{problem}");
+            return ExitCode::FAILURE;
+        }
+    };
+    let mut trials = Vec::new();
+    for llvm in llvms {
+        for test in &tests {
+            let name = test.strip_prefix(root).expect("it is under the root");
+            let is_general = REFERENCE_FOLDERS.iter().any(|one| name.starts_with(one));
+            // A test that cannot be read is listed, and fails.
+            let suits = read(test).map_or(true, |script| script.suits(llvm.major));
+            if suits && (llvm.major == REFERENCE || !is_general) {
+                let name = format!("llvm-{}/{}", llvm.major, name.display());
+                let (test, llvm) = (test.clone(), llvm.clone());
+                trials.push(Trial::test(name, move || run(&test, &llvm)));
+            }
+        }
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

@@ -1,9 +1,11 @@
 //! Builds the product, finds the tools that tests call, and expands `%` names.
 
+use crate::llvm::Llvm;
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::OnceLock;
 
 /// Each tool that a test may require, and the Debian package that has it.
 const PACKAGES: &[(&str, &str)] = &[
@@ -27,8 +29,11 @@ const PACKAGES: &[(&str, &str)] = &[
     ("qemu-arm", "qemu-user"),
 ];
 
-/// Tools that must be LLVM 22's own: one of another version further down the path will not do.
-const FROM_LLVM: [&str; 5] = ["FileCheck", "clang", "ld.lld", "llc", "opt"];
+/// Tools that must be of the LLVM under test: another version further down the path will not do.
+const FROM_LLVM: [&str; 4] = ["clang", "ld.lld", "llc", "opt"];
+
+/// An older clang reads `-mllvm` before it loads a pass plugin.
+const FIRST_TO_LOAD_EARLY: u32 = 22;
 
 /// Shorthands, longest first where one starts another. They may use the names that follow them.
 const SHORTHANDS: &[(&str, &str)] = &[
@@ -45,32 +50,25 @@ const SHORTHANDS: &[(&str, &str)] = &[
     ("%opt", "opt -load-pass-plugin=%plugin -dovetail-strict"),
 ];
 
-pub struct Tools {
-    llvm_bin: PathBuf,
+pub struct Tools<'a> {
+    llvm: &'a Llvm,
     product: PathBuf,
     checkout: PathBuf,
 }
 
-impl Tools {
-    pub fn prepare() -> Result<Tools, String> {
+impl Tools<'_> {
+    pub fn prepare(llvm: &Llvm) -> Result<Tools<'_>, String> {
         let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2);
         let checkout = checkout.expect("this crate is two folders deep").to_owned();
         // `cargo test` builds neither a cdylib nor another package's command.
+        static BUILT: OnceLock<Result<String, String>> = OnceLock::new();
         let mut cargo = Command::new(env!("CARGO"));
-        output_of(
-            cargo
-                .args(["build", "--release", "--quiet"])
-                .current_dir(&checkout),
-        )?;
-        let llvm_bin = match env::var_os("DOVETAIL_LLVM_PREFIX") {
-            Some(prefix) => Path::new(&prefix).join("bin"),
-            None => output_of(Command::new("llvm-config-22").arg("--bindir"))
-                .or_else(|_| output_of(Command::new("llvm-config").arg("--bindir")))?
-                .into(),
-        };
+        cargo.args(["build", "--release", "--quiet"]);
+        let built = BUILT.get_or_init(|| output_of(cargo.current_dir(&checkout)));
+        built.as_ref()?;
         let product = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("release");
         let tools = Tools {
-            llvm_bin,
+            llvm,
             product,
             checkout,
         };
@@ -80,7 +78,7 @@ impl Tools {
 
     pub fn search_path(&self) -> OsString {
         let inherited = env::var_os("PATH").unwrap_or_default();
-        let first = [self.llvm_bin.clone(), self.product.clone()];
+        let first = [&self.llvm.bin, &self.llvm.reference_bin, &self.product].map(PathBuf::clone);
         env::join_paths(first.into_iter().chain(env::split_paths(&inherited)))
             .expect("no folder on the path has a colon")
     }
@@ -89,8 +87,8 @@ impl Tools {
         let known = PACKAGES.iter().find(|(name, _)| *name == tool);
         let (_, package) = known.ok_or(format!("add {tool} to PACKAGES in {}", file!()))?;
         let found = match FROM_LLVM.contains(&tool) {
-            true => self.llvm_bin.join(tool).exists(),
-            false => which::which(tool).is_ok(),
+            true => self.llvm.bin.join(tool).exists(),
+            false => which::which_in(tool, Some(self.search_path()), ".").is_ok(),
         };
         found
             .then_some(())
@@ -102,13 +100,19 @@ impl Tools {
         for (name, text) in SHORTHANDS {
             command = command.replace(name, text);
         }
+        if self.llvm.major < FIRST_TO_LOAD_EARLY {
+            let load = "-fpass-plugin=%plugin";
+            command = command.replace(load, &format!("-fplugin=%plugin {load}"));
+        }
+        command = command.replace("%llvm", &self.llvm.major.to_string());
         for word in command.split_whitespace() {
             if PACKAGES.iter().any(|(tool, _)| *tool == word) {
                 self.require(word)?;
             }
         }
+        let library = format!("libdovetail-{}.so", self.llvm.major);
         let paths = [
-            ("%plugin", &*self.product.join("libdovetail.so")),
+            ("%plugin", &*self.product.join(library)),
             ("%root", &self.checkout),
             ("%s", test),
             ("%S", test.parent().expect("a test is in a folder")),
@@ -121,7 +125,7 @@ impl Tools {
     }
 }
 
-fn output_of(command: &mut Command) -> Result<String, String> {
+pub fn output_of(command: &mut Command) -> Result<String, String> {
     let output = command
         .output()
         .map_err(|error| format!("{command:?}: {error}"))?;

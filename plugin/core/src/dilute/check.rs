@@ -182,7 +182,7 @@ pub fn edits(before: &Code, padding: &[(Site, u32)], after: &Code) -> Result<(),
             found.push(Token::Label(block.identity, block.alignment));
         }
         found.extend(block.pieces.iter().map(|piece| match piece.name {
-            "NOP" if !known.contains(&piece.identity) => Token::Nop,
+            "NOP" | "HINT" if !known.contains(&piece.identity) => Token::Nop,
             _ => old(after, piece),
         }));
     }

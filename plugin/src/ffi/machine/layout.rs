@@ -72,7 +72,9 @@ impl MachineFunction<'_> {
     /// it into a new block.
     pub fn pad(&self, code: &Code, site: Site, count: u32) {
         static NOP: OnceLock<Opcode> = OnceLock::new();
-        let nop = NOP.get_or_init(|| self.isa().find("NOP").expect("AArch64 has NOP"));
+        // Where LLVM has no opcode for it, a NOP is `HINT #0`.
+        let find = || self.isa().find("NOP").or(self.isa().find("HINT"));
+        let nop = NOP.get_or_init(|| find().expect("AArch64 has a NOP"));
         let (before, after) = code.blocks[site.block].pieces.split_at(site.position);
         // With the line of the instruction before them, the NOPs start no new row in the line table.
         let previous = before.iter().rfind(|piece| !piece.is_note());
