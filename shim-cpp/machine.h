@@ -266,8 +266,19 @@ DtBlockList dt_blocks_writing(DtFunction *f, uint32_t reg);
 /* Both must be DT_IR_MEMORY. The answer holds even if they are of different
  * loop iterations, so it makes no use of noalias scopes. */
 bool dt_may_alias(DtFunction *f, uint32_t a, uint32_t b, bool use_types);
-/* Whether `size` bytes at this DT_IR_MEMORY can be read anywhere in `f`. */
-bool dt_is_dereferenceable(DtFunction *f, uint32_t memory, uint64_t size);
+
+typedef enum {
+  DT_UNKNOWN_STORAGE,
+  DT_LOCAL_STORAGE, /* a local of fixed size */
+  DT_GLOBAL_STORAGE,
+  DT_ARGUMENT_STORAGE, /* as it was when the function was entered */
+} DtStorage;
+
+/* What LLVM knows to hold `size` bytes at this DT_IR_MEMORY, so aligned. */
+DtStorage dt_storage(DtFunction *f, uint32_t memory, uint64_t size,
+                     uint32_t align);
+/* The length up to which block placement copies a block to its predecessors. */
+uint32_t dt_tail_duplication_limit(DtFunction *f);
 
 /* Before register allocation: a stretch in which a virtual register is live. */
 typedef struct {

@@ -2,6 +2,8 @@
 #include "machine_function.h"
 #include "llvm/Analysis/Loads.h"
 #include "llvm/CodeGen/LiveIntervals.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 
@@ -37,14 +39,28 @@ bool dt_may_alias(DtFunction *F, uint32_t A, uint32_t B, bool UseTypes) {
          AliasResult::NoAlias;
 }
 
-bool dt_is_dereferenceable(DtFunction *F, uint32_t Memory, uint64_t Size) {
+DtStorage dt_storage(DtFunction *F, uint32_t Memory, uint64_t Size,
+                     uint32_t Alignment) {
   const MachineMemOperand &MMO = *F->Memory[Memory];
   const DataLayout &Layout = F->MF.getDataLayout();
-  unsigned Bits = Layout.getIndexTypeSizeInBits(MMO.getValue()->getType());
-  return MMO.getOffset() >= 0 &&
-         isDereferenceableAndAlignedPointer(MMO.getValue(), Align(1),
-                                            APInt(Bits, MMO.getOffset() + Size),
-                                            Layout);
+  APInt Offset(Layout.getIndexTypeSizeInBits(MMO.getValue()->getType()),
+               MMO.getOffset(), true);
+  const Value *Object =
+      MMO.getValue()->stripAndAccumulateConstantOffsets(Layout, Offset, true);
+  if (Offset.isNegative() || Offset.urem(Alignment) ||
+      !isDereferenceableAndAlignedPointer(Object, Align(Alignment),
+                                          Offset + Size, Layout))
+    return DT_UNKNOWN_STORAGE;
+  if (auto *Local = dyn_cast<AllocaInst>(Object);
+      Local && Local->isStaticAlloca())
+    return DT_LOCAL_STORAGE;
+  if (isa<GlobalVariable>(Object))
+    return DT_GLOBAL_STORAGE;
+  return isa<Argument>(Object) ? DT_ARGUMENT_STORAGE : DT_UNKNOWN_STORAGE;
+}
+
+uint32_t dt_tail_duplication_limit(DtFunction *F) {
+  return F->TII.getTailDuplicateSize(F->MF.getTarget().getOptLevel());
 }
 
 static uint32_t slotNumber(DtFunction &F, SlotIndex Index) {

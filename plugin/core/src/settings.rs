@@ -60,6 +60,23 @@ impl Pass {
     }
 }
 
+/// What `-dovetail-inject-fault` makes go wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    Plan,
+    Panic,
+}
+
+impl Fault {
+    fn parse(name: &str) -> Result<Fault, String> {
+        match name {
+            "plan" => Ok(Fault::Plan),
+            "panic" => Ok(Fault::Panic),
+            _ => Err(format!("'{name}' is neither plan nor panic")),
+        }
+    }
+}
+
 /// One setting, as `--help` shows it.
 pub struct Definition {
     /// Without the leading `-dovetail-`.
@@ -110,6 +127,18 @@ pub const DEFINITIONS: &[Definition] = &[
         },
     },
     Definition {
+        name: "exact-reads",
+        value_name: None,
+        help: "Outside a function's own frame, read no byte that the program would not read",
+        apply: |settings, value| switch(value).map(|on| settings.exact_reads = on),
+    },
+    Definition {
+        name: "inject-fault",
+        value_name: Some("plan|panic"),
+        help: "Test the safety net: make pairing corrupt its plans, or panic",
+        apply: |settings, value| Fault::parse(value).map(|fault| settings.fault = Some(fault)),
+    },
+    Definition {
         name: "dilute-granularity",
         value_name: Some("N"),
         help: "Dilute for fetch regions of N instructions (default: the CPU's)",
@@ -142,6 +171,10 @@ pub struct Settings {
     pub stats: bool,
     pub limit: Option<u32>,
     pub alias_check_limit: u32,
+    pub exact_reads: bool,
+    pub fault: Option<Fault>,
+    /// `pair-early` was named in `-dovetail-enable`, so it also runs where it seldom pays.
+    pub pairs_early_everywhere: bool,
     pub dilute: dilute::Options,
 }
 
@@ -153,6 +186,9 @@ impl Default for Settings {
             stats: false,
             limit: None,
             alias_check_limit: 32,
+            exact_reads: false,
+            fault: None,
+            pairs_early_everywhere: false,
             dilute: dilute::Options::default(),
         }
     }
@@ -185,6 +221,7 @@ impl Settings {
     fn switch_passes(&mut self, list: &str, on: bool) -> Result<(), String> {
         for pass in Pass::parse_list(list)? {
             self.enabled[pass as usize] = on;
+            self.pairs_early_everywhere |= on && pass == Pass::PairEarly;
         }
         Ok(())
     }

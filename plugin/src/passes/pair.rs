@@ -7,6 +7,7 @@ use dovetail_core::machine::{
 };
 use dovetail_core::pair::{self, Outcome, RewriteKind, Rules, Trace, TraceFinder};
 use dovetail_core::plan::{BlockPlan, Plan, Source};
+use dovetail_core::settings::Fault;
 
 struct Pairing<'a> {
     run: &'a Run<'a>,
@@ -37,9 +38,23 @@ pub fn run(run: &Run, stage: Stage) -> bool {
     pairing.changed
 }
 
+fn inject(fault: Option<Fault>, plan: &mut Plan) {
+    match fault {
+        Some(Fault::Plan) => plan
+            .blocks
+            .iter_mut()
+            .for_each(|part| part.code.retain(|planned| planned.source == Source::Kept)),
+        Some(Fault::Panic) => panic!("-dovetail-inject-fault asked for this"),
+        None => {}
+    }
+}
+
 impl Pairing<'_> {
     fn improve_all(&mut self) -> Option<()> {
         for block in self.function.block_ids() {
+            if !self.rules.is_worth_searching(&self.function, block) {
+                continue;
+            }
             let has_prospects = self
                 .run
                 .planning(|| pair::has_prospects(&self.function, &self.rules, block))?;
@@ -66,13 +81,13 @@ impl Pairing<'_> {
 
     fn improve(&mut self, trace: &Trace, may_change: bool) -> Option<()> {
         let (outcome, verdict) = self.run.planning(|| {
-            let outcome = pair::plan(&self.function, &self.rules, trace, &|| {
+            let mut outcome = pair::plan(&self.function, &self.rules, trace, &|| {
                 may_change && self.run.may_rewrite()
             });
-            let verdict = outcome
-                .plan
-                .as_ref()
-                .map(|plan| check(&self.function, plan));
+            let verdict = outcome.plan.as_mut().map(|plan| {
+                inject(self.run.settings.fault, plan);
+                check(&self.function, &self.run.settings, plan)
+            });
             (outcome, verdict)
         })?;
         if let Some(Err(reason)) = &verdict {
@@ -196,11 +211,12 @@ impl Pairing<'_> {
                 planned.inst = inst;
             }
         }
-        check(&self.function, &plan).map(drop)
+        check(&self.function, &self.run.settings, &plan).map(drop)
     }
 
     fn note_changes(&mut self, plan: &Plan) {
         for part in &plan.blocks {
+            self.rules.forget(&self.function, part.block);
             self.function.forget(part.block);
             for block in part.detour.iter().chain([&part.block]) {
                 let live_in = &mut self.function.outline.blocks[block.index()].live_in;

@@ -76,3 +76,8 @@ one_file() {
   done
   cat "$1/every-pass.c"
 }
+
+# text_bytes OBJECT: the size of its .text section.
+text_bytes() {
+  llvm-size -A "$1" | awk '$1 == ".text" { print $2 }'
+}

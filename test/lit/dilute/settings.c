@@ -1,11 +1,12 @@
 // Off by default, and on other targets, at -O0, past a limit and past -opt-bisect-limit.
-// RUN: . %S/Inputs/common.sh; nops() { %cc -S %s -o - "$@" | grep -cw nop || true; }; \
-// RUN:   test "$(nops "${dilute[@]}" -mcpu=cortex-a72)" -gt 0; \
-// RUN:   test "$(nops -O2 -mcpu=cortex-a72)" = 0; \
-// RUN:   test "$(nops "${harsh[@]}" -O0)" = 0; \
-// RUN:   test "$(nops "${harsh[@]}" --target=armv7a-linux-gnueabihf)" = 0; \
-// RUN:   test "$(nops "${harsh[@]}" -mllvm -opt-bisect-limit=0)" = 0; \
-// RUN:   test "$(nops "${harsh[@]}" -mllvm -dovetail-limit=0)" = 0
+// RUN: . %S/Inputs/common.sh; has_nops() { %cc -S %s -o nops.s "$@" || exit; grep -qw nop nops.s; }; \
+// RUN:   no_nops() { ! has_nops "$@"; }; \
+// RUN:   has_nops "${dilute[@]}" -mcpu=cortex-a72; \
+// RUN:   no_nops -O2 -mcpu=cortex-a72; \
+// RUN:   no_nops "${harsh[@]}" -O0; \
+// RUN:   no_nops "${harsh[@]}" --target=armv7a-linux-gnueabihf; \
+// RUN:   no_nops "${harsh[@]}" -mllvm -opt-bisect-limit=0; \
+// RUN:   no_nops "${harsh[@]}" -mllvm -dovetail-limit=0
 
 // The tuning CPU gives the rule, and either setting overrides its half.
 // RUN: . %S/Inputs/common.sh; %stock_cc -O2 -c %s -o stock.o; \

@@ -27,6 +27,7 @@ const PACKAGES: &[(&str, &str)] = &[
     ("qemu-aarch64_be", "qemu-user"),
     ("qemu-alpha", "qemu-user"),
     ("qemu-arm", "qemu-user"),
+    ("qemu-system-aarch64", "qemu-system-arm"),
 ];
 
 /// Tools that must be of the LLVM under test: another version further down the path will not do.

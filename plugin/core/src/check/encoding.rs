@@ -6,12 +6,9 @@ use crate::machine::*;
 use crate::plan::{Plan, Source};
 
 pub fn check(function: &Function, plan: &Plan) -> Result<(), Refusal> {
-    let (mut old_writes, mut new_writes) = (RegSet::EMPTY, RegSet::EMPTY);
     for part in &plan.blocks {
         let old = &function.block(part.block).insts;
-        old_writes = old
-            .iter()
-            .fold(old_writes, |set, inst| set | inst.defines());
+
         let (mut unmatched, mut is_terminated) = (old.iter(), false);
         for planned in &part.code {
             let inst = &planned.inst;
@@ -24,13 +21,8 @@ pub fn check(function: &Function, plan: &Plan) -> Result<(), Refusal> {
             };
             outcome.map_err(|reason| format!("{}: {reason}", function.isa.name(inst.opcode)))?;
             is_terminated |= inst.is(InstFlags::TERMINATOR);
-            new_writes |= inst.defines();
         }
     }
-    let outline = &function.outline;
-    let taken =
-        (new_writes - old_writes) & (outline.reserved | (outline.callee_saved - outline.saved));
-    require!(taken.is_empty(), "{taken:?} is reserved, or the caller's");
     Ok(())
 }
 

@@ -1,11 +1,14 @@
 //! Proves that the new code makes the old code's accesses, in an order that cannot matter.
 
 use super::execute::{Event, Line, Transfer};
+use super::features::{may_add_vector_code, uses_vectors};
 use super::junction::Junction;
+use super::reads::ExtraRead;
 use super::term::{AnchorKey, Terms};
 use super::{Refusal, require};
 use crate::machine::{Function, Inst, InstFlags, Memory, Object, Stage};
 use crate::plan::Origin;
+use crate::settings::Settings;
 use rustc_hash::FxHashMap;
 
 #[derive(PartialEq, Eq, Hash)]
@@ -30,6 +33,7 @@ struct Judge<'a> {
 
 pub fn compare(
     function: &Function,
+    settings: &Settings,
     terms: &Terms,
     old: &[Event],
     new: &[Event],
@@ -60,7 +64,7 @@ pub fn compare(
             .try_for_each(|overtaker| judge.may_swap(position, *overtaker))?;
         done.insert(rank, position);
     }
-    Ok(())
+    judge.prove_extra_reads(settings, new)
 }
 
 /// Describing again gives a memory operand another id.
@@ -116,18 +120,50 @@ impl Judge<'_> {
             checks_tags_alike || !self.has_tagged_stack(),
             "{name} changes a tag check"
         );
-        if old.size != new.size {
-            let is_wider_load = old.stored.is_none()
-                && new.size == 8
-                && old.size < 8
-                && !self.function.outline.is_big_endian;
-            let is_below_partner = matches!(new.pair, Some((0, _)));
-            let is_aligned =
-                alignment(old) >= 8 || partner.is_some_and(|partner| alignment(partner) >= 8);
-            require!(
-                is_wider_load && (is_below_partner || is_aligned),
-                "{name} touches more memory"
-            );
+        let is_wider_load =
+            old.stored.is_none() && new.size > old.size && !self.function.outline.is_big_endian;
+        require!(
+            old.size == new.size || is_wider_load,
+            "{name} has another size"
+        );
+        require!(
+            uses_vectors(old.inst) || !uses_vectors(new.inst) || may_add_vector_code(self.function),
+            "this function may not use {name}"
+        );
+        Ok(())
+    }
+
+    /// Every new event has been matched with an old one.
+    fn prove_extra_reads(&self, settings: &Settings, new: &[Event]) -> Result<(), Refusal> {
+        let is_barrier = |event: &Event| matches!(event, Event::Anchor(Line::Inst { inst, .. }) if self.is_barrier(inst));
+        // The old position of the next barrier or branch, and the block that ends in that branch.
+        let (mut horizon, mut branching) = (self.old.len(), None);
+        for event in new.iter().rev() {
+            let position = self.positions[&key(event)];
+            match (&self.old[position], event) {
+                (Event::Transfer(old), Event::Transfer(new))
+                    if old.size != new.size || position > horizon =>
+                {
+                    let start = self.old[..horizon]
+                        .iter()
+                        .rposition(is_barrier)
+                        .map_or(0, |barrier| barrier + 1);
+                    let read = ExtraRead {
+                        function: self.function,
+                        terms: self.terms,
+                        old,
+                        new,
+                        certain: &self.old[start..horizon],
+                        skipped_after: branching.filter(|_| position > horizon),
+                    };
+                    read.prove(settings)?;
+                }
+                (_, Event::Anchor(Line::Junction(junction))) if !junction.is_certain => {
+                    (horizon, branching) = (position, Some(junction.from))
+                }
+                _ if is_barrier(event) => (horizon, branching) = (position, None),
+                _ => {}
+            }
         }
         Ok(())
     }
@@ -155,11 +191,8 @@ impl Judge<'_> {
         let may_cross = match *other {
             Line::Inst { inst, .. } => self.may_cross_inst(transfer, inst),
             Line::Junction(junction) => {
-                let is_raised = matches!(self.old[first], Event::Anchor(_));
-                let is_safe = junction.is_certain
-                    || transfer.stored.is_none()
-                        && (!is_raised || self.is_readable(transfer, first));
-                is_safe && self.may_cross_detour(transfer, junction)
+                (junction.is_certain || transfer.stored.is_none())
+                    && self.may_cross_detour(transfer, junction)
             }
         };
         require!(may_cross, "an access crosses {}", other.name(self.function));
@@ -202,48 +235,4 @@ impl Judge<'_> {
             .iter()
             .any(|a| b.memory.iter().any(|b| conflict(a, b)))
     }
-
-    /// Whether a load cannot fault just before the old event at `position`.
-    fn is_readable(&self, load: &Transfer, position: usize) -> bool {
-        let is_always_there = |memory: &Memory| match memory.object {
-            Object::SpillSlot(_) => true,
-            Object::Ir(_) => {
-                memory.size >= load.size.into()
-                    && self
-                        .function
-                        .host
-                        .is_dereferenceable(memory.id, memory.size.into())
-            }
-            _ => false,
-        };
-        let since_barrier = self.old[..position].iter().rev().take_while(|event| {
-            !matches!(event, Event::Anchor(Line::Inst { inst, .. }) if self.is_barrier(inst))
-        });
-        let touched = since_barrier.filter_map(|event| match event {
-            Event::Transfer(done) => {
-                let start = self.distance(load, done)?;
-                Some((
-                    start,
-                    start + i64::from(alignment(done).min(16)).max(done.size.into()),
-                ))
-            }
-            Event::Anchor(_) => None,
-        });
-        let below = touched
-            .clone()
-            .map(|(start, _)| start)
-            .filter(|start| *start <= 0)
-            .max();
-        let above = touched
-            .map(|(_, end)| end)
-            .filter(|end| *end >= load.size.into())
-            .min();
-        let shares_page = matches!((below, above), (Some(start), Some(end)) if end - start <= 4096);
-        !self.has_tagged_stack() && (shares_page || load.inst.memory.iter().all(is_always_there))
-    }
-}
-
-fn alignment(transfer: &Transfer) -> u32 {
-    let stated = transfer.inst.memory.iter().map(|memory| memory.align).min();
-    stated.filter(|_| transfer.pair.is_none()).unwrap_or(1)
 }

@@ -8,9 +8,11 @@
 mod debug;
 mod encoding;
 mod execute;
+mod features;
 mod junction;
 mod literals;
 mod memory;
+mod reads;
 mod slots;
 mod term;
 
@@ -20,6 +22,7 @@ pub use slots::{check_renumbered, check_slot_order};
 
 use crate::machine::{Function, Inst, Loc, RegSet, Stage};
 use crate::plan::{Plan, Source};
+use crate::settings::Settings;
 use execute::{Line, Run};
 use junction::Junction;
 use term::Terms;
@@ -37,13 +40,18 @@ macro_rules! require {
 use require;
 
 /// On success, returns what keeps the debug information true under the plan.
-pub fn check(function: &Function, plan: &Plan) -> Result<Vec<DebugFix>, Refusal> {
+pub fn check(
+    function: &Function,
+    settings: &Settings,
+    plan: &Plan,
+) -> Result<Vec<DebugFix>, Refusal> {
     let last = plan.blocks.last().ok_or("the plan is empty")?.block;
     let links = plan.blocks.windows(2);
     let junctions = links
         .map(|pair| Junction::between(function, pair[0].block, &pair[1]))
         .collect::<Result<Vec<_>, _>>()?;
     encoding::check(function, plan)?;
+    features::check(function, plan)?;
 
     let (mut old_code, mut new_code) = (Vec::new(), Vec::new());
     for (index, part) in plan.blocks.iter().enumerate() {
@@ -82,7 +90,7 @@ pub fn check(function: &Function, plan: &Plan) -> Result<Vec<DebugFix>, Refusal>
         require!(old.line.key() == new.line.key(), "{} has moved", name());
         require!(old.inputs == new.inputs, "{} gets another input", name());
     }
-    memory::compare(function, &terms, &old.events, &new.events)?;
+    memory::compare(function, settings, &terms, &old.events, &new.events)?;
     let physical = if function.stage == Stage::VirtualRegisters {
         RegSet::ALL
     } else {

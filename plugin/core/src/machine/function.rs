@@ -114,6 +114,15 @@ pub struct Literal {
     pub mentions: u32,
 }
 
+/// Where an object of known size lives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    Frame,
+    Global,
+    /// It was there when the function was entered, and may have been freed since.
+    Argument,
+}
+
 /// The questions that LLVM answers. The shim's header gives each one's contract.
 pub trait Host {
     fn outline(&self) -> Outline;
@@ -123,7 +132,8 @@ pub trait Host {
     fn frame(&self) -> Frame;
     fn blocks_writing(&self, register: Loc) -> Vec<BlockId>;
     fn may_alias(&self, a: MemoryId, b: MemoryId, use_types: bool) -> bool;
-    fn is_dereferenceable(&self, memory: MemoryId, size: u64) -> bool;
+    fn storage(&self, memory: MemoryId, size: u64, align: u32) -> Option<Storage>;
+    fn tail_duplication_limit(&self) -> usize;
     fn has_attribute(&self, name: &str) -> bool;
     fn has_feature(&self, name: &str) -> bool;
     fn tune_cpu(&self) -> String;

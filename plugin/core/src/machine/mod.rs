@@ -14,7 +14,7 @@ mod skim;
 pub use frame::{Frame, FrameLink, FrameObject, ObjectFlags};
 pub use function::{
     Block, BlockId, BlockOutline, BlockProfile, Cost, DebugUse, Function, Host, Literal,
-    LiveSegment, Outline, RegisterUse, Stage,
+    LiveSegment, Outline, RegisterUse, Stage, Storage,
 };
 pub use inst::{Inst, InstFlags, InstId, Operand, RegFlags, RegOperand, SymbolId};
 pub use isa::{Element, Isa, Opcode};

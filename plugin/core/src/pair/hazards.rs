@@ -2,7 +2,7 @@
 
 use super::report::{Means, Miss};
 use super::window::{CellId, Effect, Node, Role, Value, Window};
-use crate::machine::{Inst, InstFlags, Memory, Object};
+use crate::machine::{Bank, Element, Inst, InstFlags, Memory, Object};
 use std::ops::RangeInclusive;
 
 /// A load may ride along with one that runs up to this many times as often: the pair adds no
@@ -82,7 +82,9 @@ impl Window<'_> {
         }
         for cell in self.code.nodes[position].cells().into_iter().flatten() {
             match other {
-                Node::Fixed(index) => self.may_cross_fixed(cell, *index, is_upward, budget)?,
+                Node::Fixed(index) => {
+                    self.may_cross_fixed(cell, access.element, *index, is_upward, budget)?
+                }
                 Node::Op(node) => node
                     .cells
                     .into_iter()
@@ -120,6 +122,7 @@ impl Window<'_> {
     fn may_cross_fixed(
         &self,
         cell: CellId,
+        element: Element,
         fixed: usize,
         is_upward: bool,
         budget: &mut Budget,
@@ -151,7 +154,7 @@ impl Window<'_> {
                     return Err(Miss::ConditionalStore);
                 }
                 if !gap.always_passes && is_upward {
-                    self.may_speculate(cell, fixed.step)?;
+                    self.may_speculate(cell, element, fixed.step)?;
                 }
                 gap.detour
                     .iter()
@@ -161,8 +164,11 @@ impl Window<'_> {
         }
     }
 
-    fn may_speculate(&self, cell: CellId, gap_step: usize) -> Result<(), Miss> {
-        if !self.rules.may_read_more || !self.is_readable_before(cell, gap_step) {
+    fn may_speculate(&self, cell: CellId, element: Element, gap_step: usize) -> Result<(), Miss> {
+        // The branch may be what keeps vector code from running while the unit is off.
+        let may_trap =
+            element.bank() == Bank::Vector && !self.rules.cpu(self.function).may_add_vector_code;
+        if may_trap || !self.may_read(cell, element.size, gap_step) {
             return Err(Miss::MayFault);
         }
         if self.rules.for_size {

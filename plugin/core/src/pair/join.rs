@@ -98,7 +98,8 @@ impl Window<'_> {
             for cell in cells {
                 if let Some(effects) = rules.loops.around(function, self.block_of(self[cell].step))
                 {
-                    self.avoids(cell, &effects.single_stores, &mut budget)
+                    let stores = effects.single_stores.as_ref().ok_or(Miss::Forwarding)?;
+                    self.avoids(cell, stores, &mut budget)
                         .map_err(|_| Miss::Forwarding)?;
                 }
             }
@@ -110,6 +111,10 @@ impl Window<'_> {
     pub fn meet(&mut self, meeting: &Meeting, base: &Base) -> Result<Means, Miss> {
         let mut outcome = Err(Miss::Dependence);
         for place in self.places_to_try(meeting, base) {
+            if !self.may_read_pair_at(meeting, place) {
+                outcome = Err(Miss::MayFault);
+                continue;
+            }
             let means = base.means | self.means_of_meeting(meeting.early, place, meeting.late);
             outcome = self.tentatively(|window| {
                 window.place_pair(meeting, base, place);
@@ -120,6 +125,14 @@ impl Window<'_> {
             }
         }
         outcome
+    }
+
+    /// Whether what widening added can be read behind `place`.
+    fn may_read_pair_at(&self, meeting: &Meeting, place: usize) -> bool {
+        let size = meeting.pair.element.size;
+        meeting.cells.iter().all(|cell| {
+            self[*cell].element.size == size || self.may_read(*cell, size, self.horizon(place))
+        })
     }
 
     /// Loads as early as can be and stores as late, then the nearest place at which the moving

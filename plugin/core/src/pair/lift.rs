@@ -50,6 +50,7 @@ impl<'a> Window<'a> {
                 homes: Vec::with_capacity(2 * steps.len()),
             },
             log: Vec::new(),
+            first_lengths: SmallVec::new(),
             misses: Vec::new(),
         };
         let mut lifter = Lifter {
@@ -107,6 +108,7 @@ impl<'a> Lifter<'a> {
         let mut window = self.window;
         window.scratch = window.rules.scratch - (live_after - self.mentioned);
         window.misses = vec![None; window.cells.len()];
+        window.first_lengths = window.lengths();
         window
     }
 

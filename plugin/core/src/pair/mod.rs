@@ -7,6 +7,7 @@
 //! docs/pairing.md says why each rewrite is safe.
 
 mod bases;
+mod forwarding;
 mod hazards;
 mod join;
 mod lift;

@@ -1,8 +1,9 @@
 //! What one function and its CPU allow.
 
+use super::forwarding::NarrowStores;
 use super::loops::Loops;
 use super::pressure::Pressure;
-use crate::machine::{Access, Element, Function, Loc, Place, RegSet, Stage};
+use crate::machine::{Access, BlockId, Element, Function, Loc, Place, RegSet, Stage};
 use crate::settings::{Pass, Settings};
 use std::cell::OnceCell;
 
@@ -23,6 +24,9 @@ pub struct Rules {
     /// Under MTE, SP plus an immediate escapes the tag check, and any other way there does not.
     pub(super) has_tagged_stack: bool,
     pub(super) may_read_more: bool,
+    pub(super) exact_reads: bool,
+    pairs_early_everywhere: bool,
+    pub(super) narrow_stores: NarrowStores,
     pub(super) late_pass_follows: bool,
     pub(super) loops: Loops,
     pub(super) pressure: OnceCell<Pressure>,
@@ -35,6 +39,12 @@ pub(super) struct Cpu {
     stores: PairFeatures,
     has_slow_quad_pairs: bool,
     pub needs_alignment: bool,
+    /// Memory may have a tag for every 16 bytes.
+    pub has_memory_tags: bool,
+    /// Vector registers may be used where the program does not use them.
+    pub may_add_vector_code: bool,
+    /// LLVM's outliner will run.
+    pub is_outlined: bool,
     pub has_vector_zero: bool,
     /// Apple's cores do not forward a single store to a pair.
     pub stalls_pairs_after_stores: bool,
@@ -67,11 +77,30 @@ impl Rules {
             },
             has_tagged_stack,
             may_read_more: !has_tagged_stack && !has("speculative_load_hardening"),
+            exact_reads: settings.exact_reads,
+            pairs_early_everywhere: settings.pairs_early_everywhere
+                || !settings.is_enabled(Pass::PairLate),
+            narrow_stores: NarrowStores::default(),
             late_pass_follows: settings.is_enabled(Pass::PairLate),
             loops: Loops::default(),
             pressure: OnceCell::new(),
             cpu: OnceCell::new(),
         })
+    }
+
+    /// Before allocation a pair may cost a copy or a spill, which only a tight loop repays.
+    pub fn is_worth_searching(&self, function: &Function, block: BlockId) -> bool {
+        function.stage != Stage::VirtualRegisters
+            || self.pairs_early_everywhere
+            || !self.for_size && function.successors(block).contains(&block)
+    }
+
+    /// Call it when a block has been edited, while `function` still has the old description.
+    pub fn forget(&mut self, function: &Function, block: BlockId) {
+        self.loops.forget(function, block);
+        if !self.for_size && function.stage == Stage::Final {
+            self.narrow_stores.survey(function);
+        }
     }
 
     pub(super) fn cpu(&self, function: &Function) -> &Cpu {
@@ -90,6 +119,10 @@ impl Rules {
                 stores: features("stp"),
                 has_slow_quad_pairs: has("slow-paired-128"),
                 needs_alignment: has("strict-align"),
+                has_memory_tags: has("mte"),
+                may_add_vector_code: has("fp-armv8")
+                    && !function.host.has_attribute("noimplicitfloat"),
+                is_outlined: function.host.has_attribute("minsize"),
                 has_vector_zero: has("neon")
                     && !STREAMING
                         .iter()

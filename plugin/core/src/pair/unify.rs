@@ -67,16 +67,12 @@ impl Window<'_> {
         Ok(())
     }
 
-    /// Loads eight bytes where four are wanted. The lower load's extra bytes lie between the two
-    /// accesses. The upper one's are readable if they complete an aligned doubleword.
+    /// Loads eight bytes where four are wanted.
     fn widen(&mut self, cells: [CellId; 2]) -> Result<(), Miss> {
-        let is_aligned = cells.iter().any(|cell| self.alignment_of(*cell) >= 8);
-        let needs_alignment =
-            self[cells[1]].element.size < 8 || self.rules.cpu(self.function).needs_alignment;
-        if self.function.outline.is_big_endian
-            || !self.rules.may_read_more
-            || needs_alignment && !is_aligned
-        {
+        let may_ever_read = |cell: &CellId| {
+            self[*cell].element.size == 8 || self.may_read(*cell, 8, self.steps.len())
+        };
+        if self.function.outline.is_big_endian || !cells.iter().all(may_ever_read) {
             return Err(Miss::Mismatch);
         }
         for cell in cells {
@@ -102,14 +98,17 @@ impl Window<'_> {
     /// A load that is wider than a store still in flight has to wait for it.
     fn may_be_freshly_stored(&self, cell: CellId) -> bool {
         let load = &self[cell];
-        let mut earlier = self.cells.iter().take_while(|other| other.step < load.step);
         let is_near = |distance: i64| (-15..8).contains(&distance);
-        earlier.any(|other| {
-            other.is_store && load.address.distance_to(other.address).is_some_and(is_near)
-        }) || self
-            .memory_of(cell)
-            .iter()
-            .any(|memory| matches!(memory.object, Object::SpillSlot(_)))
+        let is_stored_elsewhere = matches!(Op::decode(self.inst(load.step), self.function.isa),
+            Some(Op::Access(old)) if self.rules.narrow_stores.may_feed(self.function, &old));
+        is_stored_elsewhere
+            || self.cells.iter().any(|other| {
+                other.is_store && load.address.distance_to(other.address).is_some_and(is_near)
+            })
+            || self
+                .memory_of(cell)
+                .iter()
+                .any(|memory| matches!(memory.object, Object::SpillSlot(_)))
             || self
                 .rules
                 .loops
@@ -121,8 +120,13 @@ impl Window<'_> {
         let mut positions = cells.map(|cell| self.position_of(cell));
         positions.sort_by_key(|position| self.access_at(*position).element.bank() == Bank::General);
         let [vector, general] = positions;
-        if self.store_zero_register(vector) || self.change_bank(vector) || self.change_bank(general)
-        {
+        if self.store_zero_register(vector) || self.change_bank(vector) {
+            return Ok(());
+        }
+        if !self.rules.cpu(self.function).may_add_vector_code {
+            return Err(Miss::Mismatch);
+        }
+        if self.change_bank(general) {
             return Ok(());
         }
         self.store_vector_zero(general, vector.min(general), may_invest)

@@ -171,6 +171,8 @@ pub struct Window<'a> {
     pub cells: Vec<Cell>,
     pub code: Code,
     pub log: Vec<Rewrite>,
+    /// What `lengths` gave before the first rewrite.
+    pub first_lengths: SmallVec<[usize; 4]>,
     /// By cell: why it last failed to pair with the one above it.
     pub misses: Vec<Option<Miss>>,
 }
@@ -318,7 +320,10 @@ impl<'a> Window<'a> {
             let after = window.lengths();
             let spares_exits =
                 window.rules.for_size || after.iter().zip(&before).all(|(new, old)| new <= old);
-            if after.last() < before.last() && spares_exits {
+            if after.last() < before.last()
+                && spares_exits
+                && !window.invites_duplication(&before, &after)
+            {
                 approve()
             } else {
                 Err(Miss::NoGain)
@@ -326,8 +331,30 @@ impl<'a> Window<'a> {
         })
     }
 
+    /// Whether a block that joins paths and parts them again gets so short that block placement will
+    /// copy it into its predecessors, which costs more than the rewrite saves.
+    fn invites_duplication(&self, before: &[usize], after: &[usize]) -> bool {
+        let function = self.function;
+        let ends = (0..self.steps.len()).filter(|step| self.gap(*step).is_some());
+        let blocks = ends
+            .chain([self.steps.len() - 1])
+            .map(|step| self.block_of(step));
+        !self.rules.for_size
+            && blocks.enumerate().any(|(index, block)| {
+                let own = |lengths: &[usize]| {
+                    lengths[index] - index.checked_sub(1).map_or(0, |earlier| lengths[earlier])
+                };
+                let length =
+                    |lengths| function.skim(block).length + own(lengths) - own(&self.first_lengths);
+                function.successors(block).len() > 1
+                    && (length(after)..length(before))
+                        .contains(&function.host.tail_duplication_limit())
+                    && function.predecessors(block).len() > 1
+            })
+    }
+
     /// The instructions up to each gap, and up to the end.
-    fn lengths(&self) -> SmallVec<[usize; 4]> {
+    pub fn lengths(&self) -> SmallVec<[usize; 4]> {
         let mut lengths = SmallVec::new();
         let mut length = 0;
         for node in &self.code.nodes {

@@ -2,7 +2,7 @@
 
 use super::report::{Miss, RewriteKind};
 use super::window::{Cell, CellId, Node, Value, Window};
-use crate::machine::{Access, Op, Place, Stage, Update};
+use crate::machine::{Access, Loc, Op, Place, Stage, Update};
 
 impl Window<'_> {
     /// Makes the cell's writeback, if it has one, an add of its own. Returns the new address.
@@ -48,6 +48,9 @@ impl Window<'_> {
         if self.function.stage != Stage::Final || self[from].is_exit {
             return Err(Miss::Dependence);
         }
+        if former_host.is_none() && self.is_likely_outlined(from) {
+            return Err(Miss::NoGain);
+        }
         let indexed = |(position, node): (usize, &Node)| {
             let access = node.access().filter(|access| access.update.is_none())?;
             let offset = self[from].address.distance_to(self[access.base].address)? + access.offset;
@@ -80,6 +83,15 @@ impl Window<'_> {
             }
         }
         outcome
+    }
+
+    /// Code that walks through the frame, as `va_start` does, is alike in many functions. The outliner
+    /// keeps one copy of it, unless a new dependence lets the scheduler order the copies differently.
+    fn is_likely_outlined(&self, base: Value) -> bool {
+        matches!(
+            self.home(self[base].address.root),
+            Some(Place::Reg(Loc::SP | Loc::FP))
+        ) && self.rules.cpu(self.function).is_outlined
     }
 
     /// In a loop the next iteration waits for the new address. An add has it ready at once, but a
@@ -115,7 +127,14 @@ impl Window<'_> {
         } else {
             self.sink(access, to, &mut budget)
         };
-        obstacle.is_none()
+        // A single load takes its stated alignment along, and later rewrites rely on that.
+        let keeps_its_word = || match self.code.nodes[access].cells() {
+            [Some(cell), None] if self[cell].step > self.horizon(to) => {
+                self.is_aligned(cell, self.alignment_of(cell), self.horizon(to))
+            }
+            _ => true,
+        };
+        obstacle.is_none() && keeps_its_word()
     }
 
     /// Puts `indexed` at `place`, for both the access at `position` and the add at `add`. Whatever
@@ -144,13 +163,14 @@ impl Window<'_> {
         {
             self.op_node(at).op = self.readdressed(at, gone, other).ok_or(Miss::Dependence)?;
         }
+        let means = self.means_of_meeting(place.min(position), place, place.max(position));
         let mut node = *self.op_node(position);
         (node.op, node.is_in_place) = (Op::Access(indexed), false);
         self.code.nodes[place] = Node::Op(node);
         self.code
             .nodes
             .remove(if place == add { position } else { add });
-        let means = self.settle()?;
+        let means = means | self.settle()?;
         self.record(node.step, RewriteKind::Writeback, means);
         Ok(())
     }

@@ -10,8 +10,19 @@ const OPAQUE: &str = "EORXrr";
 pub static ISA: LazyLock<&Isa> = LazyLock::new(|| TARGET.isa());
 
 pub static TARGET: LazyLock<AArch64> = LazyLock::new(|| {
-    let mut names = vec![OPAQUE, "ADDXri", "SUBXri", "ORRWrs", "ORRXrs", "SBFMXri"];
-    for stem in ["LD_W", "LD_X", "LD_SW", "ST_W", "ST_X"] {
+    let mut names = vec![
+        OPAQUE,
+        "ADDXri",
+        "SUBXri",
+        "ORRWrs",
+        "ORRXrs",
+        "SBFMXri",
+        "ADRP",
+        "MOVIv2d_ns",
+    ];
+    for stem in [
+        "LD_W", "LD_X", "LD_SW", "ST_W", "ST_X", "LD_S", "LD_D", "LD_Q", "ST_S", "ST_D", "ST_Q",
+    ] {
         let singles = [("R", "ui"), ("UR", "i"), ("R", "pre"), ("R", "post")];
         let pairs = [("P", "i"), ("P", "pre"), ("P", "post")];
         for (kind, suffix) in singles.into_iter().chain(pairs) {
@@ -41,7 +52,11 @@ pub fn access(is_store: bool, element: Element, data: u32, base: u32, offset: i6
     let mut inst = encode(Op::Access(Access {
         is_store,
         element,
-        first: x(data),
+        first: if element.bank() == Bank::Vector {
+            Place::Reg(Loc::v(data))
+        } else {
+            x(data)
+        },
         second: None,
         base: x(base),
         offset,
@@ -81,6 +96,14 @@ pub fn opaque(to: u32, a: u32, b: u32) -> Inst {
         operands: operands.into_iter().collect(),
         memory: Default::default(),
     })
+}
+
+/// Something that may free memory, as a call may.
+pub fn barrier() -> Inst {
+    Inst {
+        flags: InstFlags::SIDE_EFFECTS,
+        ..opaque(7, 7, 7)
+    }
 }
 
 pub fn encode(op: Op<Place>) -> Inst {

@@ -1,71 +1,132 @@
-//! Stands in for LLVM: a function of one block, after register allocation.
+//! Stands in for LLVM: a function without loops, whose facts a test can set.
 
 use crate::assembly::{ISA, LONE_POINTER, TARGET};
 use dovetail_core::check::{self, Refusal};
 use dovetail_core::machine::*;
-use dovetail_core::pair::{self, Rules, Trace};
+use dovetail_core::pair::{self, Rules, Trace, TraceFinder};
 use dovetail_core::plan::Plan;
 use dovetail_core::settings::Settings;
 
-/// x0 to x7 are live at the end. x8 to x11 are free, and the rest reserved.
+/// In each bank, registers 0 to 7 are live at the end, 8 to 11 are free, and the rest reserved.
 pub const LIVE_OUT: u32 = 8;
 pub const USABLE: u32 = 12;
 
-#[derive(Debug)]
-pub struct OneBlock(pub Vec<Inst>);
+pub fn first_of_each_bank(count: u32) -> RegSet {
+    (0..count)
+        .flat_map(|number| [Loc::x(number), Loc::v(number)])
+        .collect()
+}
 
-impl OneBlock {
-    pub fn new(insts: impl IntoIterator<Item = Inst>) -> OneBlock {
-        let number = |(inst, id)| Inst {
-            id: InstId(id),
-            ..inst
-        };
-        OneBlock(insts.into_iter().zip(0..).map(number).collect())
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub blocks: Vec<Vec<Inst>>,
+    /// By block. The number after the last block's stands for the exit.
+    pub successors: Vec<Vec<u32>>,
+    pub stage: Stage,
+    pub for_size: bool,
+    /// Features and attributes.
+    pub traits: Vec<&'static str>,
+    /// Where every pointer points. Nothing is known of its alignment.
+    pub storage: Option<Storage>,
+    pub frame: Frame,
+    pub literals: Vec<Literal>,
+    pub settings: Settings,
+}
+
+impl Program {
+    pub fn new(mut blocks: Vec<Vec<Inst>>, successors: &[&[u32]]) -> Program {
+        for (inst, id) in blocks.iter_mut().flatten().zip(0..) {
+            inst.id = InstId(id);
+        }
+        Program {
+            blocks,
+            successors: successors.iter().map(|list| list.to_vec()).collect(),
+            stage: Stage::Final,
+            for_size: true,
+            traits: vec!["fp-armv8", "neon"],
+            storage: None,
+            frame: Frame::default(),
+            literals: Vec::new(),
+            settings: Settings::default(),
+        }
     }
 
+    pub fn straight(insts: impl IntoIterator<Item = Inst>) -> Program {
+        Program::new(vec![insts.into_iter().collect()], &[&[1]])
+    }
+
+    pub fn function(&self) -> Function<'_> {
+        Function::new(&*TARGET, self, self.stage)
+    }
+
+    pub fn rules(&self, function: &Function) -> Rules {
+        Rules::new(function, &self.settings, false).unwrap()
+    }
+
+    /// For the chain that ends in the last block, or for the only block.
     pub fn plan(&self) -> Option<Plan> {
-        let function = Function::new(&*TARGET, self, Stage::Final);
-        let rules = Rules::new(&function, &Settings::default(), false).unwrap();
-        let trace = Trace::within(&function, BlockId::ENTRY).next()?;
-        pair::plan(&function, &rules, &trace, &|| true).plan
+        let function = self.function();
+        let trace = match self.blocks.len() as u32 - 1 {
+            0 => Trace::within(&function, BlockId::ENTRY).next()?,
+            last => TraceFinder::default().ending_in(&function, BlockId(last))?,
+        };
+        pair::plan(&function, &self.rules(&function), &trace, &|| true).plan
     }
 
     pub fn check(&self, plan: &Plan) -> Result<(), Refusal> {
-        check::check(&Function::new(&*TARGET, self, Stage::Final), plan).map(drop)
+        check::check(&self.function(), &self.settings, plan).map(drop)
+    }
+
+    fn live_in(&self, block: u32) -> RegSet {
+        let Some(insts) = self.blocks.get(block as usize) else {
+            return first_of_each_bank(LIVE_OUT);
+        };
+        let later = self.successors[block as usize]
+            .iter()
+            .filter(|next| **next > block);
+        let live_out = later.fold(RegSet::EMPTY, |live, next| live | self.live_in(*next));
+        insts
+            .iter()
+            .rfold(live_out, |live, inst| inst.live_before(live))
     }
 }
 
-impl Host for OneBlock {
+impl Host for Program {
     fn outline(&self) -> Outline {
-        let body = BlockOutline {
-            successors: [BlockId(1)].into_iter().collect(),
-            ..BlockOutline::default()
-        };
-        let exit = BlockOutline {
-            live_in: (0..LIVE_OUT).map(Loc::x).collect(),
+        let block = |block: u32| BlockOutline {
+            successors: self
+                .successors
+                .get(block as usize)
+                .into_iter()
+                .flatten()
+                .copied()
+                .map(BlockId)
+                .collect(),
+            live_in: self.live_in(block),
             ..BlockOutline::default()
         };
         Outline {
-            blocks: vec![body, exit],
-            reserved: RegSet::ALL - (0..USABLE).map(Loc::x).collect(),
+            blocks: (0..=self.blocks.len() as u32).map(block).collect(),
+            reserved: RegSet::ALL - first_of_each_bank(USABLE),
             tracks_liveness: true,
-            is_size_optimised: true,
+            is_size_optimised: self.for_size,
+            is_elf: true,
             ..Outline::default()
         }
     }
 
-    fn skim(&self, _: BlockId) -> Skim {
-        let ops = self.0.iter().filter_map(|inst| Op::decode(inst, &ISA));
+    fn skim(&self, block: BlockId) -> Skim {
+        let insts = self.describe(block).insts;
+        let ops = insts.iter().filter_map(|inst| Op::decode(inst, &ISA));
         Skim {
             glimpses: ops.map(|op| Glimpse::Op { op, object: None }).collect(),
-            length: self.0.len(),
+            length: insts.len(),
         }
     }
 
     fn describe(&self, block: BlockId) -> Block {
-        assert_eq!(block, BlockId::ENTRY);
         Block {
-            insts: self.0.clone(),
+            insts: self.blocks.get(block.index()).cloned().unwrap_or_default(),
             ..Block::default()
         }
     }
@@ -75,27 +136,31 @@ impl Host for OneBlock {
     }
 
     fn profile(&self) -> Vec<BlockProfile> {
-        vec![BlockProfile::default(); 2]
+        vec![BlockProfile::default(); self.blocks.len() + 1]
     }
 
     fn frame(&self) -> Frame {
-        Frame::default()
+        self.frame.clone()
     }
 
     fn blocks_writing(&self, _: Loc) -> Vec<BlockId> {
         Vec::new()
     }
 
-    fn is_dereferenceable(&self, _: MemoryId, _: u64) -> bool {
-        false
+    fn storage(&self, _: MemoryId, _: u64, align: u32) -> Option<Storage> {
+        self.storage.filter(|_| align == 1)
     }
 
-    fn has_attribute(&self, _: &str) -> bool {
-        false
+    fn tail_duplication_limit(&self) -> usize {
+        2
     }
 
-    fn has_feature(&self, _: &str) -> bool {
-        false
+    fn has_attribute(&self, name: &str) -> bool {
+        self.traits.contains(&name)
+    }
+
+    fn has_feature(&self, name: &str) -> bool {
+        self.traits.contains(&name)
     }
 
     fn tune_cpu(&self) -> String {
@@ -107,22 +172,27 @@ impl Host for OneBlock {
     }
 
     fn live_segments(&self) -> Vec<LiveSegment> {
-        unreachable!("registers are allocated")
+        Vec::new()
     }
 
-    fn position(&self, _: InstId) -> u32 {
-        unreachable!("registers are allocated")
+    fn position(&self, inst: InstId) -> u32 {
+        inst.0
     }
 
-    fn register_use(&self, _: Loc) -> RegisterUse {
-        unreachable!("registers are allocated")
+    fn register_use(&self, register: Loc) -> RegisterUse {
+        let operands = self.blocks.iter().flatten().flat_map(Inst::registers);
+        let named = operands.flat_map(|(_, operand)| operand.reg.locs());
+        RegisterUse {
+            mentions: named.filter(|loc| *loc == register).count() as u32,
+            ..RegisterUse::default()
+        }
     }
 
     fn literal_count(&self) -> u32 {
-        0
+        self.literals.len() as u32
     }
 
     fn literals(&self) -> Vec<Literal> {
-        Vec::new()
+        self.literals.clone()
     }
 }

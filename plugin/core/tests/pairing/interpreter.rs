@@ -1,18 +1,18 @@
 //! Runs code on numbers: a judge that shares no reasoning with the checker.
 
 use crate::assembly::ISA;
-use crate::host::LIVE_OUT;
+use crate::host::{LIVE_OUT, first_of_each_bank};
 use dovetail_core::machine::*;
 use std::collections::BTreeMap;
 
 #[derive(Debug, PartialEq)]
 pub struct Observed {
-    live_registers: Vec<u64>,
+    live_registers: Vec<u128>,
     stored: BTreeMap<u64, u8>,
 }
 
 struct Machine {
-    registers: [u64; 64],
+    registers: [u128; 64],
     stored: BTreeMap<u64, u8>,
 }
 
@@ -24,30 +24,36 @@ fn scramble(value: u64) -> u64 {
 /// x1 starts `overlap` bytes above x0.
 pub fn run<'a>(code: impl IntoIterator<Item = &'a Inst>, overlap: i64) -> Observed {
     let mut machine = Machine {
-        registers: std::array::from_fn(|index| scramble(index as u64)),
+        registers: std::array::from_fn(|index| scramble(index as u64).into()),
         stored: BTreeMap::new(),
     };
-    machine.registers[1] = machine.registers[0].wrapping_add_signed(overlap);
+    machine.registers[1] = machine.registers[0].wrapping_add_signed(overlap.into());
     code.into_iter().for_each(|inst| machine.execute(inst));
     Observed {
-        live_registers: machine.registers[..LIVE_OUT as usize].to_vec(),
+        live_registers: first_of_each_bank(LIVE_OUT)
+            .map(|loc| machine.registers[loc.index()])
+            .collect(),
         stored: machine.stored,
     }
 }
 
 impl Machine {
-    fn read(&self, place: Place) -> u64 {
+    fn read_whole(&self, place: Place) -> u128 {
         match place {
             Place::Reg(loc) => self.registers[loc.index()],
             _ => 0,
         }
     }
 
-    fn write(&mut self, place: Place, value: u64) {
+    fn read(&self, place: Place) -> u64 {
+        self.read_whole(place) as u64
+    }
+
+    fn write(&mut self, place: Place, value: impl Into<u128>) {
         let Place::Reg(loc) = place else {
             unreachable!("only registers are written")
         };
-        self.registers[loc.index()] = value;
+        self.registers[loc.index()] = value.into();
     }
 
     fn execute(&mut self, inst: &Inst) {
@@ -61,6 +67,7 @@ impl Machine {
             }) => (to, u64::from(self.read(from) as u32)),
             Some(Op::Copy { to, from, .. }) => (to, self.read(from)),
             Some(Op::SignExtend { to, from }) => (to, self.read(from) as i32 as u64),
+            Some(Op::ZeroVector { to, .. }) => (to, 0),
             Some(other) => unreachable!("{other:?} is not in the test's instruction set"),
             None => {
                 let locs = inst.registers().flat_map(|(_, operand)| operand.reg.locs());
@@ -77,12 +84,13 @@ impl Machine {
         for (data, half) in access.data().zip(0..) {
             let start = base.wrapping_add_signed(access.offset) + half * size;
             if access.is_store {
-                let bytes = self.read(data).to_le_bytes();
+                let bytes = self.read_whole(data).to_le_bytes();
                 self.stored.extend((start..start + size).zip(bytes));
                 continue;
             }
             let byte = |at| *self.stored.get(&at).unwrap_or(&(scramble(at) as u8));
-            let loaded = (start..start + size).rfold(0, |word, at| word << 8 | u64::from(byte(at)));
+            let loaded =
+                (start..start + size).rfold(0, |word, at| word << 8 | u128::from(byte(at)));
             match access.element.sign_extends {
                 true => self.write(data, loaded as i32 as u64),
                 false => self.write(data, loaded),

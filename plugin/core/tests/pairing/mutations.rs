@@ -1,7 +1,7 @@
 //! Each test corrupts a valid plan in one way, and names the checker's reason for refusing it.
 
 use crate::assembly::*;
-use crate::host::{OneBlock, USABLE};
+use crate::host::{Program, USABLE};
 use dovetail_core::machine::*;
 use dovetail_core::plan::{Planned, Source};
 
@@ -11,7 +11,7 @@ fn assert_refused<const N: usize>(
     reason: &str,
     corrupt: impl FnOnce(&mut Vec<Planned>),
 ) {
-    let block = OneBlock::new(code);
+    let block = Program::straight(code);
     let mut plan = block.plan().expect("the code can be improved");
     assert_eq!(block.check(&plan), Ok(()));
     corrupt(&mut plan.blocks[0].code);
@@ -23,7 +23,11 @@ pub fn rename(operand: &mut Operand, number: u32) {
     if let Operand::Reg(register) = operand
         && let Reg::One(loc, _) = &mut register.reg
     {
-        *loc = Loc::x(number);
+        *loc = if loc.bank() == Bank::Vector {
+            Loc::v(number)
+        } else {
+            Loc::x(number)
+        };
     }
 }
 

@@ -1,7 +1,7 @@
-//! What must hold for any block of code.
+//! What must hold for any code.
 
 use crate::assembly::*;
-use crate::host::{OneBlock, USABLE};
+use crate::host::{Program, USABLE};
 use crate::interpreter::run;
 use crate::mutations::rename;
 use dovetail_core::machine::*;
@@ -18,6 +18,12 @@ fn instruction() -> impl Strategy<Value = Inst> {
         (false, Element::SW),
         (true, Element::X),
         (true, Element::W),
+        (false, Element::D),
+        (true, Element::D),
+        (false, Element::S),
+        (true, Element::S),
+        (false, Element::Q),
+        (true, Element::Q),
     ];
     let origins = select(vec![0, 0, 0, -16, 1024]);
     let transfer = (select(kinds), data(), pointer(), origins, 0..4i64).prop_map(
@@ -30,29 +36,91 @@ fn instruction() -> impl Strategy<Value = Inst> {
         to: x(to),
         from: x(from),
     };
+    let zero = |to| Op::ZeroVector {
+        to: Place::Reg(Loc::v(to)),
+        view: View::Q,
+    };
     prop_oneof![
-        12 => transfer,
+        20 => transfer,
+        1 => data().prop_map(zero).prop_map(encode),
         3 => (data(), data(), data()).prop_map(|(to, a, b)| opaque(to, a, b)),
         1 => (pointer(), -2..3i64).prop_map(|(base, steps)| add(base, base, 8 * steps)),
         1 => (data(), data()).prop_map(extend).prop_map(encode),
     ]
 }
 
-/// A block that the planner improves, with its plan.
-fn planned_block() -> impl Strategy<Value = (Vec<Inst>, Plan)> {
-    prop::collection::vec(instruction(), 4..32).prop_filter_map("nothing to improve", |insts| {
-        let block = OneBlock::new(insts);
-        let plan = block.plan()?;
-        Some((block.0, plan))
+/// One block; a branch over a block; and the same with a side exit from either block.
+const SHAPES: [&[&[u32]]; 4] = [
+    &[&[1]],
+    &[&[1, 2], &[2], &[3]],
+    &[&[1, 3], &[2], &[3]],
+    &[&[1, 2], &[2, 3], &[3]],
+];
+
+fn program() -> impl Strategy<Value = Program> {
+    let insts = prop::collection::vec(instruction(), 4..32);
+    let storage = select(vec![None, Some(Storage::Argument)]);
+    (insts, select(&SHAPES[..]), any::<bool>(), storage).prop_map(
+        |(mut insts, shape, for_size, storage)| {
+            let later: Vec<_> = match shape.len() {
+                1 => Vec::new(),
+                _ => {
+                    let mut last = insts.split_off(insts.len() / 2);
+                    vec![last.drain(..1).collect(), last]
+                }
+            };
+            Program {
+                for_size,
+                storage,
+                ..Program::new([vec![insts], later].concat(), shape)
+            }
+        },
+    )
+}
+
+/// A program that the planner improves, with its plan.
+fn planned() -> impl Strategy<Value = (Program, Plan)> {
+    program().prop_filter_map("nothing to improve", |program| {
+        let plan = program.plan()?;
+        Some((program, plan))
     })
 }
 
-fn behaves_alike(old: &[Inst], plan: &Plan) -> bool {
-    let new = || plan.blocks[0].code.iter().map(|planned| &planned.inst);
-    let overlaps = [-16, -8, -4, 0, 4, 8, 16, 1024];
-    overlaps
-        .into_iter()
-        .all(|overlap| run(old, overlap) == run(new(), overlap))
+fn apply(program: &Program, plan: &Plan) -> Vec<Vec<Inst>> {
+    let mut blocks = program.blocks.clone();
+    for part in &plan.blocks {
+        blocks[part.block.index()] = part
+            .code
+            .iter()
+            .map(|planned| planned.inst.clone())
+            .collect();
+    }
+    blocks
+}
+
+fn paths_from(program: &Program, block: u32) -> Vec<Vec<usize>> {
+    let Some(successors) = program.successors.get(block as usize) else {
+        return vec![Vec::new()];
+    };
+    let tails = successors
+        .iter()
+        .flat_map(|next| paths_from(program, *next));
+    tails
+        .map(|tail| [vec![block as usize], tail].concat())
+        .collect()
+}
+
+fn behaves_alike(program: &Program, plan: &Plan) -> bool {
+    let new = apply(program, plan);
+    paths_from(program, 0).iter().all(|path| {
+        let along = |blocks: &[Vec<Inst>], overlap| {
+            run(path.iter().flat_map(|block| &blocks[*block]), overlap)
+        };
+        let overlaps = [-16, -8, -4, 0, 4, 8, 16, 1024];
+        overlaps
+            .into_iter()
+            .all(|overlap| along(&program.blocks, overlap) == along(&new, overlap))
+    })
 }
 
 #[derive(Clone, Debug)]
@@ -89,23 +157,24 @@ proptest! {
         cases: 4000,
         rng_seed: RngSeed::Fixed(0),
         failure_persistence: None,
+        max_local_rejects: u32::MAX,
         ..Config::default()
     })]
 
     #[test]
-    fn every_plan_is_shorter_proved_and_right((old, plan) in planned_block()) {
-        prop_assert!(plan.blocks[0].code.len() < old.len());
-        prop_assert!(behaves_alike(&old, &plan));
-        prop_assert_eq!(OneBlock(old).check(&plan), Ok(()));
+    fn every_plan_is_shorter_proved_and_right((program, plan) in planned()) {
+        prop_assert!(apply(&program, &plan).concat().len() < program.blocks.concat().len());
+        prop_assert!(behaves_alike(&program, &plan));
+        prop_assert_eq!(program.check(&plan), Ok(()));
     }
 
     #[test]
     fn every_fault_that_changes_the_result_is_refused(
-        (old, mut plan) in planned_block(), at: Index, fault in fault()
+        (program, mut plan) in planned(), part: Index, at: Index, fault in fault()
     ) {
-        let code = &mut plan.blocks[0].code;
+        let code = &mut part.get_mut(&mut plan.blocks).code;
+        prop_assume!(!code.is_empty());
         inject(code, at.index(code.len()), fault);
-        let block = OneBlock(old);
-        prop_assert!(block.check(&plan).is_err() || behaves_alike(&block.0, &plan));
+        prop_assert!(program.check(&plan).is_err() || behaves_alike(&program, &plan));
     }
 }

@@ -256,9 +256,19 @@ impl Host for MachineFunction<'_> {
         unsafe { shim::dt_may_alias(self.raw, a.0, b.0, use_types) }
     }
 
-    fn is_dereferenceable(&self, memory: MemoryId, size: u64) -> bool {
+    fn storage(&self, memory: MemoryId, size: u64, align: u32) -> Option<Storage> {
         // SAFETY: `raw` is valid, and the id is its own.
-        unsafe { shim::dt_is_dereferenceable(self.raw, memory.0, size) }
+        match unsafe { shim::dt_storage(self.raw, memory.0, size, align) } {
+            shim::DT_LOCAL_STORAGE => Some(Storage::Frame),
+            shim::DT_GLOBAL_STORAGE => Some(Storage::Global),
+            shim::DT_ARGUMENT_STORAGE => Some(Storage::Argument),
+            _ => None,
+        }
+    }
+
+    fn tail_duplication_limit(&self) -> usize {
+        // SAFETY: `raw` is valid.
+        unsafe { shim::dt_tail_duplication_limit(self.raw) as usize }
     }
 
     fn has_attribute(&self, name: &str) -> bool {

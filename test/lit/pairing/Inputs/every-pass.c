@@ -3,9 +3,14 @@ void pause_here(void);
 
 // The second value is live in another block, so it could not be renamed after allocation.
 long early(long *p, long n, long k) {
-  p[0] = n * k;
-  p[1] = (p[0] ^ k) * n;
-  return p[1] ? p[1] / k : 0;
+  long last;
+#pragma clang loop unroll(disable)
+  do {
+    p[0] = n * k;
+    p[1] = last = (p[0] ^ k) * n;
+    p += k;
+  } while (--n);
+  return last ? last / k : 0;
 }
 
 double literals(double x) { return x * 1.2345678912345 + 6.7891234567891; }

@@ -1,0 +1,62 @@
+//! Proves that a plan uses no register or instruction that its function may not use.
+
+use super::{Refusal, require};
+use crate::machine::*;
+use crate::plan::{Plan, Source};
+
+pub fn check(function: &Function, plan: &Plan) -> Result<(), Refusal> {
+    let outline = &function.outline;
+    let (mut old_writes, mut new_writes) = (RegSet::EMPTY, RegSet::EMPTY);
+    for part in &plan.blocks {
+        let old = &function.block(part.block).insts;
+        old.iter().for_each(|inst| old_writes |= inst.defines());
+        for planned in &part.code {
+            let inst = &planned.inst;
+            new_writes |= inst.defines();
+            let is_made_anew = || {
+                !old.iter()
+                    .any(|old| (old.id, old.opcode) == (inst.id, inst.opcode))
+            };
+            if planned.source != Source::Kept
+                && !inst.accesses_memory()
+                && uses_vectors(inst)
+                && is_made_anew()
+            {
+                require!(
+                    may_add_vector_code(function) && has_neon(function),
+                    "this function may not use {}",
+                    function.isa.name(inst.opcode)
+                );
+            }
+        }
+    }
+    let taken = new_writes - old_writes;
+    let forbidden = taken & (outline.reserved | (outline.callee_saved - outline.saved));
+    require!(
+        forbidden.is_empty(),
+        "{forbidden:?} is reserved, or the caller's"
+    );
+    require!(
+        taken.is_empty() || !function.host.has_attribute("zero-call-used-regs"),
+        "{taken:?} would not be wiped on return"
+    );
+    Ok(())
+}
+
+pub fn uses_vectors(inst: &Inst) -> bool {
+    (inst.reads() | inst.defines()).meets(Bank::Vector.registers())
+}
+
+/// Whether a vector register may appear on a path, or for a value, that had none.
+pub fn may_add_vector_code(function: &Function) -> bool {
+    function.host.has_feature("fp-armv8") && !function.host.has_attribute("noimplicitfloat")
+}
+
+fn has_neon(function: &Function) -> bool {
+    let may_stream = ["enabled", "compatible", "body"].iter().any(|mode| {
+        function
+            .host
+            .has_attribute(&format!("aarch64_pstate_sm_{mode}"))
+    });
+    function.host.has_feature("neon") && !may_stream
+}
