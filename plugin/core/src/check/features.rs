@@ -5,11 +5,29 @@ use crate::machine::*;
 use crate::plan::{Plan, Source};
 
 pub fn check(function: &Function, plan: &Plan) -> Result<(), Refusal> {
-    let outline = &function.outline;
+    let (outline, restrictions) = (&function.outline, function.target.restrictions(function));
+    require!(!restrictions.is_frozen, "this function must stay as it is");
+    let withheld = |inst: &Inst| {
+        (
+            inst.id,
+            inst.reads() & restrictions.withheld,
+            inst.defines() & restrictions.withheld,
+        )
+    };
+    let names_withheld =
+        |(_, reads, writes): &(InstId, RegSet, RegSet)| !(*reads | *writes).is_empty();
     let (mut old_writes, mut new_writes) = (RegSet::EMPTY, RegSet::EMPTY);
     for part in &plan.blocks {
         let old = &function.block(part.block).insts;
         old.iter().for_each(|inst| old_writes |= inst.defines());
+        let new = part.code.iter().map(|planned| &planned.inst);
+        require!(
+            old.iter()
+                .map(withheld)
+                .filter(names_withheld)
+                .eq(new.map(withheld).filter(names_withheld)),
+            "a withheld register is used differently"
+        );
         for planned in &part.code {
             let inst = &planned.inst;
             new_writes |= inst.defines();

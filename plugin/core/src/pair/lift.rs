@@ -163,7 +163,8 @@ impl<'a> Lifter<'a> {
     }
 
     fn write(&mut self, loc: Loc) -> Value {
-        let is_movable = !loc.is_virtual() && !self.window.function.outline.reserved.contains(loc);
+        let is_movable = !loc.is_virtual()
+            && !(self.window.function.outline.reserved | self.window.rules.withheld).contains(loc);
         let allowed = if is_movable {
             loc.bank().registers()
         } else {
@@ -212,6 +213,7 @@ impl<'a> Lifter<'a> {
                 (Place::Zero, _) => true,
                 (Place::Slot(_), stage) => stage == Stage::FrameIndices,
                 (Place::Reg(loc), Stage::VirtualRegisters) => loc.is_virtual(),
+                (Place::Reg(loc), _) if rules.withheld.contains(loc) => false,
                 (Place::Reg(loc), _) => !(is_written && function.outline.reserved.contains(loc)),
             }
         });

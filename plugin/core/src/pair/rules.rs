@@ -21,6 +21,8 @@ pub struct Rules {
     pub(super) for_size: bool,
     /// The registers that a value may be moved to.
     pub(super) scratch: RegSet,
+    /// What names one of these registers stays as it is.
+    pub(super) withheld: RegSet,
     /// Under MTE, SP plus an immediate escapes the tag check, and any other way there does not.
     pub(super) has_tagged_stack: bool,
     pub(super) may_read_more: bool,
@@ -67,13 +69,15 @@ impl Rules {
         // Such a function has already listed the registers that it wipes.
         let wipes_registers = has("zero-call-used-regs");
         let has_tagged_stack = has("sanitize_memtag");
-        (outline.tracks_liveness && !has("naked")).then(|| Rules {
+        let restrictions = function.target.restrictions(function);
+        (!restrictions.is_frozen).then(|| Rules {
+            withheld: restrictions.withheld,
             lists_misses,
             alias_check_limit: settings.alias_check_limit,
             for_size: outline.is_size_optimised,
             scratch: match wipes_registers || function.stage == Stage::VirtualRegisters {
                 true => RegSet::EMPTY,
-                false => RegSet::ALL - outline.reserved - unsaved - special,
+                false => RegSet::ALL - outline.reserved - unsaved - special - restrictions.withheld,
             },
             has_tagged_stack,
             may_read_more: !has_tagged_stack && !has("speculative_load_hardening"),
