@@ -87,8 +87,8 @@ fn read(path: Option<&Path>) -> Result<Vec<u8>> {
 }
 
 fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // A device or a pipe cannot be replaced, and a link should not be.
-    if path.exists() && !path.is_file() {
+    // A device or a pipe cannot be replaced, and a link should not be, even if it leads nowhere yet.
+    if path.symlink_metadata().is_ok() && !path.is_file() {
         return std::fs::write(path, bytes);
     }
     let mut file = AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?;
