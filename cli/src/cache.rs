@@ -40,8 +40,29 @@ fn claim(folder: &Path, user: u32) -> Result<()> {
     Ok(rustix::fs::access(folder, rustix::fs::Access::WRITE_OK)?)
 }
 
-pub fn create_private(folder: &Path) -> io::Result<()> {
+fn create_private(folder: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(folder)
+}
+
+/// Returns `PREFIX-HASH/SUBFOLDER`, in which each of `names` is a link to this command. The hash
+/// changes with the command.
+pub fn links_to_command(prefix: &str, subfolder: &str, names: &[&str]) -> Result<PathBuf> {
+    let command = env::current_exe()?;
+    let version = fingerprint((), std::slice::from_ref(&command));
+    let folder = folder()?.join(format!("{prefix}{version}/{subfolder}"));
+    for name in names {
+        link(&folder.join(name), &command)?;
+    }
+    Ok(folder)
+}
+
+/// Makes a link and its folder, unless it is there. So its path must tell what it points to.
+pub fn link(path: &Path, target: &Path) -> Result<()> {
+    let made = create_private(path.parent().unwrap_or(path));
+    match made.and_then(|()| std::os::unix::fs::symlink(target, path)) {
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
+        outcome => outcome.with_context(|| format!("cannot make {}", path.display())),
+    }
 }
 
 /// Other processes see the old file or the whole new one.

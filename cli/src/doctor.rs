@@ -1,27 +1,38 @@
 //! `dovetail doctor`: tries the toolchain on small programs, and says what to fix.
 
 use crate::compare::Experiment;
-use crate::library;
-use crate::report::{self, Isa};
+use crate::report::{self, Comparison, Isa};
 use crate::toolchain::flags::Request;
-use crate::toolchain::{Compiler, Kind, LLVM_MAJOR};
+use crate::toolchain::{Cargo, CommandLine, Compiler, Host, Kind, Rustc};
+use crate::{library, terminal};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::ValueHint;
 use std::ffi::OsString;
 use std::fs;
 use std::io::{self, Write};
 
-/// Stock LLVM leaves two of these four loads unpaired.
-const PAIRING_PROBE: &str =
-    "float probe(const float *a, const float *b) { return a[0] * b[0] - a[1] * b[1]; }\n";
-const EV6_PROBE: &str = include_str!("doctor_ev6_probe.c");
+/// A file name and its contents.
+type Probe = (&'static str, &'static str);
+
+const PAIRING_PROBE: Probe = ("probe.c", include_str!("probes/pairing.c"));
+const EV6_PROBE: Probe = ("probe.c", include_str!("probes/ev6.c"));
+const RUST_PROBE: Probe = ("probe.rs", include_str!("probes/far_stores.rs"));
 const AARCH64: &str = "--target=aarch64-linux-gnu";
+
+/// Each family, how the names of its targets start, and the usual one.
+const RUST_TARGETS: [(&str, &[&str], &str); 1] =
+    [("AArch64", &["aarch64"], "aarch64-unknown-linux-gnu")];
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The compiler to examine [default: clang-22 or clang, and alpha-linux-gnu-gcc if it is there]
-    #[arg(value_hint = ValueHint::CommandName)]
-    compiler: Option<OsString>,
+    /// The compiler to examine, or rustc [default: clang, and alpha-linux-gnu-gcc if it is there]
+    #[arg(
+        trailing_var_arg = true,
+        value_names = ["COMPILER", "+TOOLCHAIN"],
+        num_args = 1..=2,
+        value_hint = ValueHint::CommandName
+    )]
+    compiler: Vec<OsString>,
 }
 
 /// Whether a failed check stops Dovetail altogether.
@@ -38,13 +49,12 @@ struct Examination {
 
 pub fn run(arguments: Arguments) -> Result<()> {
     let mut examination = Examination::default();
-    let library = library::path().map(|path| path.display().to_string());
-    examination.record("library", Need::Always, library)?;
-    for program in arguments
-        .compiler
-        .map_or_else(usual_compilers, |named| vec![named])
-    {
-        examination.examine(program)?;
+    if arguments.compiler.is_empty() {
+        for program in usual_compilers() {
+            examination.examine(&[program])?;
+        }
+    } else {
+        examination.examine(&arguments.compiler)?;
     }
     ensure!(examination.problems == 0, "fix what is marked FAILED");
     Ok(())
@@ -52,45 +62,93 @@ pub fn run(arguments: Arguments) -> Result<()> {
 
 fn usual_compilers() -> Vec<OsString> {
     let is_installed = |name: &String| which::which(name).is_ok();
-    let versioned = format!("clang-{LLVM_MAJOR}");
-    let clang = [versioned.clone(), "clang".into()]
+    let versioned = |llvm| format!("clang-{llvm}");
+    let usual = versioned(library::default_version());
+    let others = library::versions().map(versioned);
+    let mut names = [usual.clone()]
         .into_iter()
-        .find(is_installed);
+        .chain(others)
+        .chain(["clang".into()]);
+    let clang = names.find(is_installed);
     let gcc = Some("alpha-linux-gnu-gcc".to_owned()).filter(is_installed);
-    let clang = clang.or(gcc.is_none().then_some(versioned));
+    let clang = clang.or(gcc.is_none().then_some(usual));
     clang.into_iter().chain(gcc).map(Into::into).collect()
 }
 
 impl Examination {
-    fn examine(&mut self, program: OsString) -> Result<()> {
-        let compiler = match Compiler::from_command_line(&[program]) {
-            Ok((compiler, _)) => compiler,
+    fn examine(&mut self, words: &[OsString]) -> Result<()> {
+        let host = match CommandLine::parse(words) {
+            Ok(line) => line.host,
             Err(problem) => return self.record("compiler", Need::Always, Err(problem)),
         };
-        let (name, version) = (compiler.program.display(), &compiler.version);
-        self.record("compiler", Need::Always, Ok(format!("{name} {version}")))?;
-        let isa = match compiler.kind {
-            Kind::Clang => {
-                let plain = probe(&compiler, PAIRING_PROBE, &[AARCH64, "-c"]).context(
-                    "use a clang with the AArch64 target that links the same shared libLLVM as \
-                     Dovetail was built for",
-                );
-                self.record("plugin", Need::Always, plain)?;
-                let link = [AARCH64, "-flto", "-fuse-ld=lld", "-shared", "-nostdlib"];
-                let lto = probe(&compiler, PAIRING_PROBE, &link)
-                    .with_context(|| format!("for LTO builds, install lld-{LLVM_MAJOR}"));
-                self.record("LTO", Need::Sometimes, lto)?;
-                self.record("C library", Need::Sometimes, c_library(&compiler))?;
-                Isa::AArch64
+        if let Some(llvm) = host.llvm() {
+            let library = library::path_for(llvm).map(|path| path.display().to_string());
+            let is_missing = library.is_err();
+            self.record("library", Need::Always, library)?;
+            if is_missing {
+                return Ok(());
             }
-            Kind::AlphaGcc => {
-                let padded = probe(&compiler, EV6_PROBE, &["-mcpu=ev6", "-c"]);
-                self.record("EV6 pass", Need::Always, padded)?;
-                Isa::Alpha
-            }
+        }
+        let isa = match host {
+            Host::Compiler(compiler) => self.examine_compiler(compiler)?,
+            Host::Rustc(rustc) | Host::Cargo(Cargo { rustc, .. }) => self.examine_rustc(rustc)?,
         };
         let objdump = report::find_objdump(isa).map(|path| path.display().to_string());
         self.record("disassembler", Need::Sometimes, objdump)
+    }
+
+    fn examine_compiler(&mut self, compiler: Compiler) -> Result<Isa> {
+        let (name, version) = (compiler.program.display(), &compiler.version);
+        self.record("compiler", Need::Always, Ok(format!("{name} {version}")))?;
+        let host = Host::Compiler(compiler.clone());
+        let Kind::Clang { llvm } = compiler.kind else {
+            let padded = probe(&host, EV6_PROBE, &["-O2", "-mcpu=ev6", "-c"]);
+            self.record("EV6 pass", Need::Always, padded)?;
+            return Ok(Isa::Alpha);
+        };
+        let plain = probe(&host, PAIRING_PROBE, &[AARCH64, "-O2", "-c"]).context(
+            "use a clang with the AArch64 target that links the same shared libLLVM as Dovetail \
+             was built for",
+        );
+        self.record("plugin", Need::Always, plain)?;
+        let link = [
+            AARCH64,
+            "-O2",
+            "-flto",
+            "-fuse-ld=lld",
+            "-shared",
+            "-nostdlib",
+        ];
+        let lto = probe(&host, PAIRING_PROBE, &link)
+            .with_context(|| format!("for LTO builds, install lld-{llvm}"));
+        self.record("LTO", Need::Sometimes, lto)?;
+        self.record("C library", Need::Sometimes, c_library(&compiler))?;
+        Ok(Isa::AArch64)
+    }
+
+    fn examine_rustc(&mut self, rustc: Rustc) -> Result<Isa> {
+        let (name, release, llvm) = (rustc.program.display(), &rustc.release, rustc.llvm);
+        let version = format!("{name} {release}, LLVM {llvm}");
+        self.record("compiler", Need::Always, Ok(version))?;
+        let installed = rustc.installed_targets()?;
+        let host = Host::Rustc(rustc);
+        let options = ["-O", "--crate-type=lib", "--emit=obj", "--edition=2021"];
+        let loaded = build(&host, RUST_PROBE, &options).map(|_| "it loads".to_owned());
+        let advice = "use a rustc whose LLVM is a shared library, as rustup's is on Linux";
+        self.record("plugin", Need::Always, loaded.context(advice))?;
+        for (subject, starts, example) in RUST_TARGETS {
+            let suits = |target: &&String| starts.iter().any(|start| target.starts_with(start));
+            let Some(target) = installed.iter().find(suits) else {
+                let advice = anyhow!("to build for it, run `rustup target add {example}`");
+                self.record(subject, Need::Sometimes, Err(advice))?;
+                continue;
+            };
+            let options = [&options[..], &["--target", target]].concat();
+            let outcome = probe(&host, RUST_PROBE, &options);
+            let outcome = outcome.map(|gain| format!("{gain} on {target}"));
+            self.record(subject, Need::Always, outcome)?;
+        }
+        Ok(Isa::AArch64)
     }
 
     fn record(&mut self, subject: &str, need: Need, outcome: Result<String>) -> Result<()> {
@@ -102,22 +160,28 @@ impl Examination {
                 ("FAILED", format!("{problem:#}"))
             }
         };
+        let detail = terminal::printable(&detail);
         Ok(writeln!(io::stdout(), "{verdict:8} {subject:13} {detail}")?)
     }
 }
 
-/// Builds the source with and without Dovetail, and expects a difference.
-fn probe(compiler: &Compiler, source: &str, options: &[&str]) -> Result<String> {
-    let folder = tempfile::tempdir()?;
-    let file = folder.path().join("probe.c");
+fn build(host: &Host, (name, source): Probe, options: &[&str]) -> Result<Comparison> {
+    let mut experiment = Experiment::new(None)?;
+    let file = experiment.scratch().join(name);
     fs::write(&file, source)?;
-    let options = options.iter().chain(&["-O2"]).map(OsString::from);
+    let options = options.iter().map(OsString::from);
     let words: Vec<_> = options.chain([file.into()]).collect();
-    let comparison = Experiment::new(compiler, &words, Request::default())?.run(folder.path())?;
+    experiment.build(host, &words, &Request::default())?;
+    experiment.measure()
+}
+
+/// Builds the source with and without Dovetail, and expects a difference.
+fn probe(host: &Host, source: Probe, options: &[&str]) -> Result<String> {
+    let comparison = build(host, source, options)?;
     let Some(function) = comparison.functions.first() else {
         bail!("the probe came out unchanged");
     };
-    let [old, new] = [function.old, function.new].map(|counts| counts.unwrap_or_default().bytes);
+    let [old, new] = [function.old, function.new].map(|counts| counts.unwrap_or_default().bytes());
     Ok(format!("the probe goes from {old} to {new} bytes"))
 }
 

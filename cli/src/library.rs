@@ -27,10 +27,6 @@ fn bytes(llvm: u32) -> Option<&'static [u8]> {
     found.map(|(_, bytes)| *bytes)
 }
 
-pub fn path() -> Result<PathBuf> {
-    path_for(default_version())
-}
-
 /// Where the library for a major version is, unpacking it if need be.
 ///
 /// The name holds a hash of the contents. So another version is another command line, which is all

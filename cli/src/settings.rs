@@ -1,8 +1,10 @@
 //! The plugin's settings as options of this command: `--enable=dilute` is `-dovetail-enable=dilute`.
 
+use anyhow::{Context, Result};
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
-use dovetail_core::settings::{DEFINITIONS, PREFIX, SettingError, Settings};
+use dovetail_core::settings::{DEFINITIONS, PREFIX, SettingError, Settings, VARIABLE, split_words};
+use std::env;
 use std::ffi::OsString;
 
 /// Valid settings, in the order given.
@@ -15,11 +17,38 @@ pub struct PluginSettings {
 impl PluginSettings {
     pub fn push(&mut self, name: &str, value: &str) -> Result<(), SettingError> {
         self.values.set(name, value)?;
-        self.options.push(match value {
+        // In the variable, a space would end the setting.
+        let value = value.replace(char::is_whitespace, "");
+        self.options.push(match &*value {
             "" => format!("-{PREFIX}{name}"),
             _ => format!("-{PREFIX}{name}={value}"),
         });
         Ok(())
+    }
+
+    /// Adds the settings in `text`, which is written as the variable is.
+    pub fn push_words(&mut self, text: &str) -> Result<(), SettingError> {
+        split_words(text).try_for_each(|(name, value)| self.push(name, value))
+    }
+
+    /// These settings, which override `earlier` ones.
+    pub fn after(&self, mut earlier: PluginSettings) -> PluginSettings {
+        let pushed = earlier.push_words(&self.as_words());
+        pushed.expect("they were valid when they were given");
+        earlier
+    }
+
+    pub fn after_environment(&self) -> Result<PluginSettings> {
+        let mut earlier = PluginSettings::default();
+        let text = env::var_os(VARIABLE).unwrap_or_default();
+        let pushed = earlier.push_words(&text.to_string_lossy());
+        pushed.with_context(|| format!("in {VARIABLE}"))?;
+        Ok(self.after(earlier))
+    }
+
+    /// As the variable takes them.
+    pub fn as_words(&self) -> String {
+        self.options.join(" ")
     }
 
     /// As LLVM's command line takes them.
@@ -41,7 +70,10 @@ pub fn respell(command: &Command, mut words: Vec<OsString>) -> Vec<OsString> {
     };
     let takes_next_word = |name: &str| {
         let mut options = subcommand.get_arguments();
-        let option = options.find(|option| option.get_long() == name.strip_prefix("--"));
+        let option = options.find(|option| match name.strip_prefix("--") {
+            Some(long) => option.get_long() == Some(long),
+            None => option.get_short().is_some_and(|s| name == format!("-{s}")),
+        });
         option.is_some_and(|o| o.get_action().takes_values() && !o.is_require_equals_set())
     };
     let mut rest = words.iter_mut().skip(2);
@@ -49,7 +81,7 @@ pub fn respell(command: &Command, mut words: Vec<OsString>) -> Vec<OsString> {
         let text = word.to_string_lossy();
         if let Some(setting) = without_prefix(&text) {
             *word = format!("--{setting}").into();
-        } else if !text.starts_with("--") {
+        } else if !text.starts_with('-') {
             break;
         } else if takes_next_word(&text) {
             rest.next();

@@ -1,14 +1,16 @@
 //! Matches the files and functions of two builds. These types are also the JSON format.
 
-use super::binary::{Function, Isa};
-use super::counts::Counts;
+use super::binary::{Binary, Function, Isa};
+use super::counts::{Counts, Figure};
 use super::density::Density;
 use super::disassembly::Place;
 use super::inputs::{Build, Category, Unit};
+use super::left_out::{LeftOut, Reason};
+use super::{names, selection};
 use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
 #[derive(Serialize)]
@@ -18,6 +20,9 @@ pub struct Comparison {
     pub density_rule: Option<Density>,
     pub old: Counts,
     pub new: Counts,
+    /// The largest change first, whichever kind of file is counted.
+    pub linked_files: Vec<LinkedFile>,
+    pub left_out: LeftOut,
     pub total_functions: usize,
     pub changed_functions: usize,
     /// The largest change first.
@@ -25,6 +30,16 @@ pub struct Comparison {
     pub notes: Vec<String>,
     #[serde(skip)]
     pub isas: Vec<Isa>,
+    /// How many outlined functions each build has, and their sum.
+    #[serde(skip)]
+    pub outlined: [(usize, Counts); 2],
+}
+
+#[derive(Serialize)]
+pub struct LinkedFile {
+    pub file: String,
+    pub old: Counts,
+    pub new: Counts,
 }
 
 #[derive(Serialize)]
@@ -48,7 +63,11 @@ pub struct Assembly {
 }
 
 impl Comparison {
-    pub fn of_paths(old: &Path, new: &Path, density: Density) -> Result<Comparison> {
+    pub fn of_paths(
+        [old, new]: [&Path; 2],
+        density: Density,
+        category: Option<Category>,
+    ) -> Result<Comparison> {
         let read = |path: &Path| {
             let build = Build::read(path, density.rule)?;
             let path = path.display();
@@ -58,12 +77,12 @@ impl Comparison {
                 _ => Ok(build),
             }
         };
-        let builds = [read(old)?, read(new)?];
+        let mut builds = [read(old)?, read(new)?];
         let nothing_alike = || {
             let (old, new) = (old.display(), new.display());
             format!("{old} and {new} have no file of the same name and kind")
         };
-        let Some(counted) = category_to_count(&builds) else {
+        let Some(counted) = selection::category_to_count(&builds, category) else {
             bail!(nothing_alike());
         };
         let mut comparison = Comparison {
@@ -72,29 +91,37 @@ impl Comparison {
             density_rule: Some(density),
             old: Counts::default(),
             new: Counts::default(),
+            linked_files: linked_files(&builds),
+            left_out: LeftOut::default(),
             total_functions: 0,
             changed_functions: 0,
             functions: Vec::new(),
             notes: builds.iter().flat_map(|b| b.unreadable.clone()).collect(),
             isas: Vec::new(),
+            outlined: Default::default(),
         };
-        let units = builds.each_ref().map(|build| {
-            let units = build.units.iter();
-            units.filter(|unit| unit.category == counted)
-        });
-        let mut unmatched = Vec::new();
+        if counted != Category::LinkedFiles && builds.iter().any(Build::uses_lto) {
+            let note = "LTO makes the final code at the link: compare the linked programs";
+            comparison.notes.push(note.to_owned());
+        }
+        builds.iter_mut().for_each(|build| build.keep_only(counted));
+        let (mut unmatched, mut groups) = (Vec::new(), Default::default());
+        let units = builds.each_ref().map(|build| build.units.iter());
         for (name, sides) in match_up(units, |unit| &unit.name) {
             match sides {
-                [Some(old), Some(new)] => comparison.add([old, new])?,
+                [Some(old), Some(new)] => comparison.add([old, new], &mut groups)?,
                 _ => unmatched.push(name),
             }
         }
         ensure!(comparison.files > 0, nothing_alike());
-        comparison.finish(&unmatched, &builds);
+        comparison.finish(&unmatched);
+        let [_, new] = builds;
+        comparison.left_out.absorb(new.left_out);
         Ok(comparison)
     }
 
-    fn add(&mut self, units: [&Unit; 2]) -> Result<()> {
+    /// `groups` holds the COMDAT groups that have been counted in each build.
+    fn add<'a>(&mut self, units: [&'a Unit; 2], groups: &mut [HashSet<&'a str>; 2]) -> Result<()> {
         let [old, new] = units;
         ensure!(
             old.binary.isa == new.binary.isa,
@@ -106,15 +133,25 @@ impl Comparison {
             self.isas.push(new.binary.isa);
         }
         self.files += 1;
-        self.old = self.old + old.binary.counts;
-        self.new = self.new + new.binary.counts;
-        let functions = units.map(|unit| unit.binary.functions.iter());
-        for (symbol, sides) in match_up(functions, lasting_name) {
+        for group in groups_of(&new.binary).filter(|group| groups[1].contains(group)) {
+            self.left_out.add(Reason::SharedFunctions, group);
+        }
+        let [old_share, new_share] =
+            [0, 1].map(|side| share(&units[side].binary, &mut groups[side]));
+        self.old = self.old + old_share.0;
+        self.new = self.new + new_share.0;
+        let functions = [old_share.1.into_iter(), new_share.1.into_iter()];
+        for (symbol, sides) in match_up(functions, |function| names::lasting(&function.symbol)) {
             self.total_functions += 1;
             let [before, after] = sides.map(|side| side.map(|function| function.counts));
+            for ((number, sum), counts) in self.outlined.iter_mut().zip([before, after]) {
+                if let Some(counts) = counts.filter(|_| names::is_outlined(symbol)) {
+                    (*number, *sum) = (*number + 1, *sum + counts);
+                }
+            }
             if before != after {
                 self.functions.push(ChangedFunction {
-                    name: demangled(symbol),
+                    name: names::demangled(symbol),
                     symbol: symbol.to_owned(),
                     file: new.name.clone(),
                     old: before,
@@ -127,13 +164,9 @@ impl Comparison {
         Ok(())
     }
 
-    fn finish(&mut self, unmatched: &[&str], builds: &[Build; 2]) {
+    fn finish(&mut self, unmatched: &[&str]) {
         self.changed_functions = self.functions.len();
-        self.functions.sort_by_key(|function| {
-            let [old, new] = [function.old, function.new].map(|c| c.unwrap_or_default().figures());
-            let change = |index: usize| old[index].unwrap_or(0).abs_diff(new[index].unwrap_or(0));
-            Reverse([0, 1, 2, 3].map(change))
-        });
+        self.functions.sort_by_key(ChangedFunction::rank);
         if !self.isas.contains(&Isa::AArch64) {
             self.density_rule = None;
         }
@@ -142,30 +175,60 @@ impl Comparison {
             let note = format!("left out, as only one build has them: {count}, such as {first}");
             self.notes.push(note);
         }
-        if self.counted != Category::LinkedFiles && builds.iter().any(Build::uses_lto) {
-            let note = "LTO makes the final code at the link: compare the linked programs";
-            self.notes.push(note.to_owned());
-        }
         for isa in &self.isas {
             if let Isa::Other(architecture) = isa {
                 self.notes.push(format!(
                     "Dovetail leaves {architecture:?} code alone; it is for AArch64 \
-                     (--target=aarch64-linux-gnu), 32-bit Arm and Alpha"
+                     (--target=aarch64-linux-gnu), Thumb-2 (--target=thumbv7em-none-eabi), other \
+                     32-bit Arm and Alpha"
                 ));
             }
         }
     }
 }
 
-/// A build folder holds the same code up to three times, so only one kind of file is counted.
-fn category_to_count(builds: &[Build; 2]) -> Option<Category> {
-    use Category::*;
-    let preference = match builds.iter().any(Build::uses_lto) {
-        true => [LinkedFiles, Objects, ArchiveMembers],
-        false => [Objects, LinkedFiles, ArchiveMembers],
+impl ChangedFunction {
+    pub fn rank(&self) -> impl Ord + use<> {
+        rank(self.old.unwrap_or_default(), self.new.unwrap_or_default())
+    }
+}
+
+/// Sorts the largest change first.
+fn rank(old: Counts, new: Counts) -> impl Ord {
+    Reverse(Figure::ALL.map(|figure| old[figure].unwrap_or(0).abs_diff(new[figure].unwrap_or(0))))
+}
+
+fn groups_of(binary: &Binary) -> impl Iterator<Item = &str> {
+    let groups = binary.parts.iter().filter_map(|part| part.group.as_deref());
+    groups.collect::<BTreeSet<_>>().into_iter()
+}
+
+/// What a link would take from this file, after those that brought the `earlier` groups.
+fn share<'a>(binary: &'a Binary, earlier: &mut HashSet<&'a str>) -> (Counts, Vec<&'a Function>) {
+    let (mut counts, mut functions) = (binary.sizes, Vec::new());
+    for part in &binary.parts {
+        if part.group.as_deref().is_none_or(|g| !earlier.contains(g)) {
+            counts = counts + part.counts;
+            functions.extend(&part.functions);
+        }
+    }
+    earlier.extend(groups_of(binary));
+    (counts, functions)
+}
+
+fn linked_files(builds: &[Build; 2]) -> Vec<LinkedFile> {
+    let units = builds.each_ref().map(|b| b.of_kind(Category::LinkedFiles));
+    let compare = |(name, [old, new]): (&str, [Option<&Unit>; 2])| {
+        Some(LinkedFile {
+            file: name.to_owned(),
+            old: old?.binary.counts(),
+            new: new?.binary.counts(),
+        })
     };
-    let in_both = |category: &Category| builds.iter().all(|build| build.has(*category));
-    preference.into_iter().find(in_both)
+    let matched = match_up(units, |unit| &unit.name);
+    let mut files: Vec<_> = matched.into_iter().filter_map(compare).collect();
+    files.sort_by_key(|file| rank(file.old, file.new));
+    files
 }
 
 /// Pairs items by name. Those that share a name, as static functions may, pair in their order.
@@ -183,23 +246,4 @@ fn match_up<'a, T>(
         pairs.extend((0..old.len().max(new.len())).map(nth));
     }
     pairs
-}
-
-/// ThinLTO appends a hash of the module to the static functions that it exports.
-fn lasting_name(function: &Function) -> &str {
-    let symbol = &function.symbol;
-    symbol.split_once(".llvm.").map_or(symbol, |(name, _)| name)
-}
-
-fn demangled(symbol: &str) -> String {
-    if let Ok(rust) = rustc_demangle::try_demangle(symbol) {
-        return format!("{rust:#}");
-    }
-    // A plain `f` or `i` would pass as the name of a type.
-    let is_mangled = symbol.starts_with("_Z") || symbol.starts_with("__Z");
-    let cpp = cpp_demangle::Symbol::new(symbol)
-        .ok()
-        .filter(|_| is_mangled);
-    let readable = cpp.and_then(|cpp| cpp.demangle().ok());
-    readable.unwrap_or_else(|| symbol.to_owned())
 }

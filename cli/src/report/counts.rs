@@ -1,26 +1,93 @@
 //! What is counted in machine code.
 
 use dovetail_core::dilute::Rule;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use std::iter::Sum;
-use std::ops::Add;
+use std::ops::{Add, Index};
 
-/// `None` where a figure has no meaning for the target.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Debug, Serialize)]
-pub struct Counts {
-    pub bytes: u64,
-    pub instructions: Option<u64>,
-    pub pairs: Option<u64>,
-    pub dense_regions: Option<u64>,
+/// Named as in JSON.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Figure {
+    Bytes,
+    Instructions,
+    Pairs,
+    DenseRegions,
+    NarrowInstructions,
+    WideInstructions,
+    LiteralBytes,
+    ReadOnlyBytes,
+    LoadedBytes,
+    FileBytes,
 }
 
-impl Counts {
-    pub const LABELS: [&str; 4] = ["bytes", "instructions", "pairs", "dense regions"];
+impl Figure {
+    pub const ALL: [Figure; 10] = [
+        Figure::Bytes,
+        Figure::Instructions,
+        Figure::Pairs,
+        Figure::DenseRegions,
+        Figure::NarrowInstructions,
+        Figure::WideInstructions,
+        Figure::LiteralBytes,
+        Figure::ReadOnlyBytes,
+        Figure::LoadedBytes,
+        Figure::FileBytes,
+    ];
 
-    /// In the order of `LABELS`.
-    pub fn figures(self) -> [Option<u64>; 4] {
-        let bytes = Some(self.bytes);
-        [bytes, self.instructions, self.pairs, self.dense_regions]
+    pub fn label(self) -> &'static str {
+        match self {
+            Figure::Bytes => "bytes",
+            Figure::Instructions => "instructions",
+            Figure::Pairs => "pairs",
+            Figure::DenseRegions => "dense regions",
+            Figure::NarrowInstructions => "narrow (16-bit)",
+            Figure::WideInstructions => "wide (32-bit)",
+            Figure::LiteralBytes => "literal pools",
+            Figure::ReadOnlyBytes => "read-only data",
+            Figure::LoadedBytes => "loaded (flash)",
+            Figure::FileBytes => "file size",
+        }
+    }
+
+    pub fn of(self, count: usize) -> Counts {
+        let mut counts = Counts::default();
+        counts.0[self as usize] = Some(count as u64);
+        counts
+    }
+}
+
+/// `None` where a figure has no meaning for the target or the kind of file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Counts([Option<u64>; Figure::ALL.len()]);
+
+impl Counts {
+    pub fn bytes(self) -> u64 {
+        self[Figure::Bytes].unwrap_or(0)
+    }
+
+    pub fn forget(&mut self, figure: Figure) {
+        self.0[figure as usize] = None;
+    }
+}
+
+impl Default for Counts {
+    fn default() -> Counts {
+        Counts(Figure::ALL.map(|figure| (figure == Figure::Bytes).then_some(0)))
+    }
+}
+
+impl Index<Figure> for Counts {
+    type Output = Option<u64>;
+
+    fn index(&self, figure: Figure) -> &Option<u64> {
+        &self.0[figure as usize]
+    }
+}
+
+impl Serialize for Counts {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(Figure::ALL.iter().zip(self.0))
     }
 }
 
@@ -28,13 +95,12 @@ impl Add for Counts {
     type Output = Counts;
 
     fn add(self, other: Counts) -> Counts {
-        let add = |a: Option<u64>, b| a.into_iter().chain(b).reduce(u64::add);
-        Counts {
-            bytes: self.bytes + other.bytes,
-            instructions: add(self.instructions, other.instructions),
-            pairs: add(self.pairs, other.pairs),
-            dense_regions: add(self.dense_regions, other.dense_regions),
-        }
+        Counts(Figure::ALL.map(|f| {
+            self[f]
+                .into_iter()
+                .chain(other[f])
+                .reduce(u64::saturating_add)
+        }))
     }
 }
 
@@ -54,35 +120,29 @@ fn is_pair(word: u32) -> bool {
 pub fn aarch64(address: u64, code: &[u8], rule: Rule) -> Counts {
     let words = code.as_chunks().0.iter().copied().map(u32::from_le_bytes);
     let words: Vec<_> = words.collect();
-    Counts {
-        pairs: Some(words.iter().filter(|&&word| is_pair(word)).count() as u64),
-        dense_regions: Some(rule.dense_regions(address, &words) as u64),
-        ..fixed_width(code)
-    }
+    fixed_width(code)
+        + Figure::Pairs.of(words.iter().filter(|&&word| is_pair(word)).count())
+        + Figure::DenseRegions.of(rule.dense_regions(address, &words))
 }
 
 pub fn fixed_width(code: &[u8]) -> Counts {
-    Counts {
-        instructions: Some(code.len() as u64 / 4),
-        ..data(code)
-    }
+    Figure::Bytes.of(code.len()) + Figure::Instructions.of(code.len() / 4)
 }
 
 pub fn thumb(code: &[u8], is_big_endian: bool) -> Counts {
-    let (mut at, mut instructions) = (usize::from(!is_big_endian), 0);
+    let (mut at, mut narrow, mut wide) = (usize::from(!is_big_endian), 0, 0);
     while let Some(top_byte) = code.get(at) {
-        at += if top_byte >> 3 >= 0b11101 { 4 } else { 2 };
-        instructions += 1;
+        let is_wide = top_byte >> 3 >= 0b11101;
+        *if is_wide { &mut wide } else { &mut narrow } += 1;
+        at += if is_wide { 4 } else { 2 };
     }
-    Counts {
-        instructions: Some(instructions),
-        ..data(code)
-    }
+    Figure::Bytes.of(code.len())
+        + Figure::Instructions.of(narrow + wide)
+        + Figure::NarrowInstructions.of(narrow)
+        + Figure::WideInstructions.of(wide)
+        + Figure::LiteralBytes.of(0)
 }
 
-pub fn data(bytes: &[u8]) -> Counts {
-    Counts {
-        bytes: bytes.len() as u64,
-        ..Counts::default()
-    }
+pub fn literals(bytes: &[u8]) -> Counts {
+    Figure::Bytes.of(bytes.len()) + Figure::LiteralBytes.of(bytes.len())
 }

@@ -4,7 +4,7 @@ use dovetail_core::dilute::{CORES, Counted, Options, Rule, Window};
 use serde::Serialize;
 
 /// Counted by this core's rule, when no other applies.
-pub const USUAL_CPU: &str = "cortex-a72";
+const USUAL_CPU: &str = "cortex-a72";
 
 #[derive(Clone, Serialize)]
 #[serde(into = "Description")]
@@ -12,6 +12,12 @@ pub struct Density {
     /// `None` if the rule comes from the settings.
     pub cpu: Option<String>,
     pub rule: Rule,
+}
+
+impl Default for Density {
+    fn default() -> Density {
+        Density::of_cpu(USUAL_CPU).expect("it has a rule")
+    }
 }
 
 impl Density {
@@ -38,7 +44,7 @@ impl Density {
                 cpu: (Rule::for_cpu(cpu) == Some(rule)).then(|| cpu.to_owned()),
                 rule,
             },
-            Err(_) => Density::of_cpu(USUAL_CPU).expect("it has a rule"),
+            Err(_) => Density::default(),
         }
     }
 }

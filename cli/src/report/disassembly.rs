@@ -2,19 +2,23 @@
 
 use super::binary::{Function, Isa};
 use super::inputs::{Location, Unit};
-use crate::toolchain::LLVM_MAJOR;
+use crate::library;
+use crate::scratch::Scratch;
 use anyhow::{Context, Result, ensure};
+use object::{Object, ObjectSection, SectionIndex, SectionKind};
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::fs;
 use std::ops::Range;
-use std::path::PathBuf;
-use std::process::Command;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{self, PathBuf};
+use std::process::{Command, Stdio};
 
-/// Where a function is.
+/// Where a function is. Its name is of no use: given that, objdump stops at the first jump table.
 pub struct Place {
     location: Location,
     isa: Isa,
-    symbol: String,
+    section: SectionIndex,
     addresses: Range<u64>,
 }
 
@@ -23,53 +27,76 @@ impl Place {
         Place {
             location: unit.location.clone(),
             isa: unit.binary.isa,
-            symbol: function.symbol.clone(),
+            section: function.section,
             addresses: function.addresses.clone(),
         }
+    }
+
+    /// Points objdump at the function. Sections may share a name and addresses, so this returns how
+    /// many others the listing will show first.
+    fn select(&self, objdump: &mut Command, scratch: &Scratch) -> Result<usize> {
+        let Location { path, member } = &self.location;
+        let whole = fs::read(path)?;
+        let bytes = whole.get(member.clone().unwrap_or(0..whole.len()));
+        let bytes = bytes.with_context(|| format!("{} changed", path.display()))?;
+        let file = object::File::parse(bytes)?;
+        let name = file.section_by_index(self.section)?.name_bytes()?.to_vec();
+        let Range { start, end } = self.addresses;
+        objdump.arg("--section").arg(OsStr::from_bytes(&name));
+        objdump.arg(format!("--start-address={start}"));
+        objdump.arg(format!("--stop-address={end}"));
+        // Members may share a name too.
+        if member.is_some() {
+            let copy = scratch.path().join("member");
+            fs::write(&copy, bytes)?;
+            objdump.arg(copy);
+        } else {
+            objdump.arg(path::absolute(path)?);
+        }
+        let is_listed = |section: &object::Section| {
+            let overlaps = section.address() < end && start < section.address() + section.size();
+            overlaps && section.kind() == SectionKind::Text && section.name_bytes() == Ok(&name)
+        };
+        let earlier = file.sections().take_while(|s| s.index() != self.section);
+        Ok(earlier.filter(is_listed).count())
     }
 }
 
 pub fn find_objdump(isa: Isa) -> Result<PathBuf> {
-    let llvm = format!("llvm-objdump-{LLVM_MAJOR}");
+    let llvm = library::default_version();
     let (names, package) = match isa {
         Isa::Alpha => (
-            ["alpha-linux-gnu-objdump", "objdump"],
+            vec!["alpha-linux-gnu-objdump".to_owned(), "objdump".to_owned()],
             "binutils-alpha-linux-gnu".to_owned(),
         ),
-        _ => ([&llvm, "llvm-objdump"], format!("llvm-{LLVM_MAJOR}")),
+        _ => {
+            let versions = [llvm].into_iter().chain(library::SUPPORTED.rev());
+            let names = versions.map(|version| format!("llvm-objdump-{version}"));
+            (
+                names.chain(["llvm-objdump".into()]).collect(),
+                format!("llvm-{llvm}"),
+            )
+        }
     };
-    let found = names.into_iter().find_map(|name| which::which(name).ok());
+    let found = names.iter().find_map(|name| which::which(name).ok());
     found.with_context(|| format!("--diff needs {}: install {package}", names[0]))
 }
 
-pub fn lines(place: &Place) -> Result<Vec<String>> {
+pub fn lines(place: &Place, scratch: &Scratch) -> Result<Vec<String>> {
     let objdump = find_objdump(place.isa)?;
-    let only = match place.isa {
-        Isa::Alpha => "--disassemble",
-        _ => "--disassemble-symbols",
-    };
     let mut command = Command::new(&objdump);
+    command.args(["--disassemble", "--disassemble-zeroes"]);
     command.args(["--reloc", "--no-show-raw-insn"]);
-    command.arg(format!("{only}={}", place.symbol));
-    command.arg(format!("--start-address={}", place.addresses.start));
-    command.arg(format!("--stop-address={}", place.addresses.end));
-    // Members of an archive may share a name, so objdump gets a copy of the one that is meant.
-    let copy = tempfile::NamedTempFile::new()?;
-    match &place.location.member {
-        Some(range) => {
-            let archive = fs::read(&place.location.path)?;
-            let member = archive.get(range.clone()).context("the archive changed")?;
-            fs::write(&copy, member)?;
-            command.arg(copy.path())
-        }
-        None => command.arg(std::path::absolute(&place.location.path)?),
-    };
-    let output = command.output()?;
+    command.env("LC_ALL", "C");
+    let earlier = place.select(&mut command, scratch)?;
+    let output = scratch.run(command.stdout(Stdio::piped()).stderr(Stdio::piped()))?;
     let complaint = String::from_utf8_lossy(&output.stderr);
     let objdump = objdump.display();
     ensure!(output.status.success(), "{objdump}: {}", complaint.trim());
     let listing = String::from_utf8_lossy(&output.stdout);
-    Ok(with_labels(&parse(&listing), &place.addresses))
+    let section = listing.split("\nDisassembly of section ").nth(earlier + 1);
+    let instructions = parse(section.unwrap_or_default());
+    Ok(with_labels(&instructions, &place.addresses))
 }
 
 struct Instruction {
@@ -86,6 +113,10 @@ fn hexadecimal(text: &str) -> Option<u64> {
     u64::from_str_radix(text.trim().trim_start_matches("0x"), 16).ok()
 }
 
+fn is_data(mnemonic: &str) -> bool {
+    matches!(mnemonic, ".word" | ".short" | ".byte")
+}
+
 fn parse(listing: &str) -> Vec<Instruction> {
     let mut instructions = Vec::<Instruction>::new();
     for line in listing.lines() {
@@ -95,7 +126,9 @@ fn parse(listing: &str) -> Vec<Instruction> {
         };
         let is_comment = |word: &&str| matches!(*word, "//" | "@" | ";");
         let words = rest.split_whitespace().take_while(|word| !is_comment(word));
-        let words: Vec<_> = words.collect();
+        let mut words: Vec<_> = words.collect();
+        // Data comes with its raw bytes in front, whatever objdump is told.
+        words.drain(..words.iter().position(|word| is_data(word)).unwrap_or(0));
         // Only relocations are named in capitals.
         if rest.trim_start().starts_with(char::is_uppercase) {
             if let Some(last) = instructions.last_mut().filter(|i| i.address == address) {

@@ -1,7 +1,9 @@
 //! Finds the machine code in a file or a build folder.
 
 use super::binary::Binary;
-use anyhow::{Context, Result, bail};
+use super::left_out::{LeftOut, Reason};
+use super::names;
+use anyhow::{Context, Result};
 use dovetail_core::dilute::Rule;
 use object::read::archive::ArchiveFile;
 use serde::Serialize;
@@ -11,21 +13,24 @@ use std::io::Read;
 use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
-/// Folders that hold no code of the project's: history, and build systems' trial programs.
-#[rustfmt::skip]
-const FOREIGN_PREFIXES: &[&str] = &[
-    ".git", "meson-private", "CompilerId", "CMakeDetermineCompilerABI", "CMakeTmp", "CMakeScratch",
-    "_CMakeLTOTest",
-];
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 pub enum Category {
     Objects,
     ArchiveMembers,
     LinkedFiles,
+}
+
+impl Category {
+    pub fn nouns(self) -> [&'static str; 2] {
+        match self {
+            Category::Objects => ["object file", "object files"],
+            Category::ArchiveMembers => ["archive member", "archive members"],
+            Category::LinkedFiles => ["linked file", "linked files"],
+        }
+    }
 }
 
 /// A file, or a part of an archive.
@@ -48,6 +53,9 @@ pub struct Build {
     pub units: Vec<Unit>,
     /// Files that hold only the compiler's IR, for an LTO link.
     pub ir_files: usize,
+    /// Whether its objects hold code that is not shipped, in other forms than that which is.
+    pub objects_mislead: bool,
+    pub left_out: LeftOut,
     pub unreadable: Vec<String>,
 }
 
@@ -67,6 +75,56 @@ fn format_of(bytes: &[u8]) -> Option<Format> {
     }
 }
 
+/// History, and the trial programs that build systems configure themselves with.
+fn is_foreign(entry: &DirEntry) -> bool {
+    let name = entry.file_name().as_bytes();
+    let is_cmakes = || {
+        let parent = entry.path().parent();
+        parent.is_some_and(|parent| parent.ends_with("CMakeFiles")) && !name.ends_with(b".dir")
+    };
+    entry.file_type().is_dir() && (name == b".git" || name == b"meson-private" || is_cmakes())
+}
+
+/// Cargo's build scripts, macros and intermediate files. It links what was asked for beside these.
+fn is_cargos_own(entry: &DirEntry) -> bool {
+    let has_sibling = |name| entry.path().with_file_name(name).exists();
+    matches!(
+        entry.file_name().as_bytes(),
+        b"build" | b"deps" | b"incremental"
+    ) && (has_sibling(".fingerprint") || has_sibling(".cargo-lock"))
+}
+
+/// The files in a build folder that may hold the project's code, by their path inside it.
+pub fn code_files(root: &Path, left_out: &mut LeftOut) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    let mut entries = WalkDir::new(root)
+        .min_depth(1)
+        .sort_by_file_name()
+        .into_iter();
+    while let Some(entry) = entries.next().transpose()? {
+        let name = entry.path().strip_prefix(root)?;
+        if entry.file_type().is_file() {
+            // One that cannot be opened is listed, to be reported.
+            if !matches!(open(entry.path()), Ok(None)) {
+                files.push(name.to_owned());
+            }
+        } else if entry.file_type().is_dir() && is_cargos_own(&entry) {
+            left_out.add(Reason::BuildInternals, &name.to_string_lossy());
+            entries.skip_current_dir();
+        } else if is_foreign(&entry) {
+            entries.skip_current_dir();
+        }
+    }
+    Ok(files)
+}
+
+/// The file and its first bytes, if those show a format with code. A disk image is never read whole.
+fn open(path: &Path) -> Result<Option<(File, Vec<u8>)>> {
+    let (file, mut start) = (File::open(path)?, Vec::new());
+    (&file).take(4096).read_to_end(&mut start)?;
+    Ok(format_of(&start).map(|_| (file, start)))
+}
+
 impl Build {
     pub fn read(root: &Path, rule: Rule) -> Result<Build> {
         let mut build = Build::default();
@@ -75,47 +133,33 @@ impl Build {
             let added = build.add_file("", root, rule);
             return added.map(|()| build).with_context(|| cannot_read(root));
         }
-        let is_foreign = |name: &[u8]| {
-            let mut prefixes = FOREIGN_PREFIXES.iter();
-            prefixes.any(|prefix| name.starts_with(prefix.as_bytes()))
-        };
-        let entries = WalkDir::new(root).sort_by_file_name().into_iter();
-        for entry in
-            entries.filter_entry(|e| e.depth() == 0 || !is_foreign(e.file_name().as_bytes()))
-        {
-            let entry = entry?;
-            if entry.file_type().is_file() {
-                let name = entry.path().strip_prefix(root)?.to_string_lossy();
-                let added = build.add_if_code(&name, entry.path(), rule);
-                if let Err(error) = added.with_context(|| cannot_read(entry.path())) {
-                    build.unreadable.push(format!("{error:#}"));
-                }
+        for name in code_files(root, &mut build.left_out)? {
+            let path = root.join(&name);
+            let added = build.add_file(&names::decoded(name.as_os_str().as_bytes()), &path, rule);
+            if let Err(error) = added.with_context(|| cannot_read(&path)) {
+                build.unreadable.push(format!("{error:#}"));
             }
         }
+        build.leave_out_repeats();
         Ok(build)
     }
 
-    fn add_if_code(&mut self, name: &str, path: &Path, rule: Rule) -> Result<()> {
-        // Enough for the header of any format, without reading large data files whole.
-        let mut start = Vec::new();
-        File::open(path)?.take(4096).read_to_end(&mut start)?;
-        format_of(&start).map_or(Ok(()), |_| self.add_file(name, path, rule))
-    }
-
     fn add_file(&mut self, name: &str, path: &Path, rule: Rule) -> Result<()> {
-        let bytes = fs::read(path)?;
+        let opened = open(path)?;
+        let (mut file, mut bytes) =
+            opened.context("it is no object file, archive or executable")?;
+        file.read_to_end(&mut bytes)?;
         let whole = |path: PathBuf| Location { path, member: None };
-        match format_of(&bytes) {
-            None => bail!("it is no object file, archive or executable"),
-            Some(Format::Archive) => {}
-            Some(_) => return self.add(name.into(), whole(path.into()), false, &bytes, rule),
+        if !matches!(format_of(&bytes), Some(Format::Archive)) {
+            return self.add(name.into(), whole(path.into()), false, &bytes, rule);
         }
         for member in ArchiveFile::parse(&*bytes)?.members() {
             let member = member?;
             let member_name = OsStr::from_bytes(member.name());
+            let label = member_label(Path::new(member_name));
             let name = match name {
-                "" => member_name.display().to_string(),
-                _ => format!("{name}({})", member_name.display()),
+                "" => label,
+                _ => format!("{name}({label})"),
             };
             let in_member = || format!("member {}", member_name.display());
             let added = if member.is_thin() {
@@ -144,15 +188,16 @@ impl Build {
         bytes: &[u8],
         rule: Rule,
     ) -> Result<()> {
+        let is_module = location.path.extension().is_some_and(|found| found == "ko");
         let binary = match format_of(bytes) {
-            Some(Format::Binary) => Binary::measure(bytes, rule)?,
+            Some(Format::Binary) => Binary::measure(bytes, is_module, rule)?,
             Some(Format::Bitcode) => {
                 self.ir_files += 1;
                 return Ok(());
             }
             _ => return Ok(()),
         };
-        if binary.is_for_lto && binary.counts.bytes == 0 {
+        if binary.is_for_lto && binary.counts().bytes() == 0 {
             self.ir_files += 1;
             return Ok(());
         }
@@ -174,7 +219,20 @@ impl Build {
         self.ir_files > 0 || self.units.iter().any(|unit| unit.binary.is_for_lto)
     }
 
-    pub fn has(&self, category: Category) -> bool {
-        self.units.iter().any(|unit| unit.category == category)
+    pub fn of_kind(&self, category: Category) -> impl Iterator<Item = &Unit> {
+        self.units.iter().filter(move |u| u.category == category)
+    }
+}
+
+/// A member's name, without what differs from one build folder to the next.
+fn member_label(name: &Path) -> String {
+    // A thin archive may name its members by paths that lead out of its folder.
+    let is_outside = name.is_absolute() || name.starts_with("..");
+    let file = name.file_name().filter(|_| is_outside);
+    let label = names::decoded(file.unwrap_or(name.as_os_str()).as_bytes());
+    // rustc starts it with a hash of the flags: `CRATE-HASH.CRATE.HASH-cgu.0.rcgu.o`.
+    match label.split_once('.') {
+        Some((_, unit)) if unit.ends_with(".rcgu.o") => unit.to_owned(),
+        _ => label,
     }
 }

@@ -1,68 +1,65 @@
-//! Finds out which compiler a command line names.
+//! Finds out what a C compiler is.
 
-use super::LLVM_MAJOR;
-use crate::cache;
-use anyhow::{Context, Result, anyhow, bail};
+use crate::{cache, library};
+use anyhow::{Context, Result, anyhow};
 use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
-
-/// Programs that may stand before the compiler. They see the flags that Dovetail adds.
-const LAUNCHERS: [&str; 2] = ["ccache", "sccache"];
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Kind {
-    Clang,
+    Clang { llvm: u32 },
     AlphaGcc,
 }
 
-/// A compiler that Dovetail can serve.
+/// A clang, or a GCC for Alpha.
+#[derive(Clone)]
 pub struct Compiler {
     pub kind: Kind,
     pub version: String,
     pub program: OsString,
-    launcher: Option<OsString>,
     /// The files that decide what `program` runs.
     pub(super) origin: Vec<PathBuf>,
 }
 
 impl Compiler {
-    /// Splits a command line into the compiler and its arguments.
-    pub fn from_command_line(words: &[OsString]) -> Result<(Compiler, &[OsString])> {
-        let is_launcher = |word| LAUNCHERS.iter().any(|name| Path::new(word).ends_with(name));
-        let (launcher, words) = match words {
-            [first, rest @ ..] if is_launcher(first) => (Some(first.clone()), rest),
-            _ => (None, words),
-        };
-        let (program, arguments) = words.split_first().context("no compiler was named")?;
+    pub fn identify(program: &OsString) -> Result<Compiler> {
         // Every match on the path counts: the first may be a link to ccache, which runs the next.
         let origin: Vec<_> = which::which_all(program).into_iter().flatten().collect();
-        if origin.is_empty() {
-            bail!("the compiler '{}' was not found", program.display());
-        }
         // Starting clang takes longer than all the rest of a wrapped call.
         let name = format!("compiler-{}", cache::fingerprint(program, &origin));
-        let (kind, version) = cache::remember(&name, || identify(program))?;
-        let compiler = Compiler {
+        let (kind, version) = cache::remember(&name, || ask(program))?;
+        Ok(Compiler {
             kind,
             version,
             program: program.clone(),
-            launcher,
             origin,
-        };
-        Ok((compiler, arguments))
+        })
     }
 
+    /// Fails, and says what to do, if this command has no library for the compiler's LLVM.
+    pub fn served(self) -> Result<Compiler> {
+        match self.kind {
+            Kind::Clang { llvm } if !library::versions().any(|carried| carried == llvm) => {
+                let (name, version) = (self.program.display(), &self.version);
+                library::path_for(llvm).with_context(|| format!("'{name}' is clang {version}"))?;
+            }
+            _ => {}
+        }
+        Ok(self)
+    }
+
+    /// The settings reach the compiler as flags, where a build cache sees them.
     pub fn command(&self) -> Command {
-        let mut command = Command::new(self.launcher.as_ref().unwrap_or(&self.program));
-        command.args(self.launcher.as_ref().map(|_| &self.program));
+        let mut command = Command::new(&self.program);
+        command.env_remove(dovetail_core::settings::VARIABLE);
         command
     }
 }
 
 /// Reads the predefined macros, which unlike `--version` are the same for every vendor and locale.
-fn identify(program: &OsString) -> Result<(Kind, String)> {
+fn ask(program: &OsString) -> Result<(Kind, String)> {
     let name = program.display();
     let output = Command::new(program)
         .args(["-dM", "-E", "-x", "c", "/dev/null"])
@@ -75,8 +72,9 @@ fn identify(program: &OsString) -> Result<(Kind, String)> {
         .next()
         .map(|line| format!("; it said: {line}"));
     recognise(&macros).map_err(|found| {
+        let llvm = library::default_version();
         anyhow!(
-            "'{name}' is {found}, but Dovetail needs clang {LLVM_MAJOR} (Debian: clang-{LLVM_MAJOR}) \
+            "'{name}' is {found}, but Dovetail needs clang (Debian: clang-{llvm}), rustc, cargo \
              or a GCC for Alpha{}",
             said.unwrap_or_default()
         )
@@ -101,11 +99,15 @@ fn recognise(macros: &str) -> Result<(Kind, String), String> {
         (Some(version), _) if value("__apple_build_version__").is_some() => {
             Err(format!("Apple clang {version}"))
         }
-        (Some(version), _) if version.starts_with(&format!("{LLVM_MAJOR}.")) => {
-            Ok((Kind::Clang, version))
-        }
-        (Some(version), _) => Err(format!("clang {version}")),
+        (Some(version), _) => match value("__clang_major__").map(str::parse) {
+            Some(Ok(llvm)) => Ok((Kind::Clang { llvm }, version)),
+            _ => Err(format!("clang {version}")),
+        },
         (None, Some(version)) if value("__alpha__").is_some() => Ok((Kind::AlphaGcc, version)),
+        (None, Some(version)) if value("__arm__").is_some() => Err(format!(
+            "GCC {version} for Arm (clang builds Cortex-M code with --target=arm-none-eabi and the \
+             same -mcpu)"
+        )),
         (None, Some(version)) => Err(format!("GCC {version} for a target other than Alpha")),
         (None, None) => Err("not a compiler that takes GCC's options".to_owned()),
     }

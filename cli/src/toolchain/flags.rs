@@ -1,13 +1,11 @@
 //! The flags that put Dovetail into one call of a compiler.
 
-use super::linker::Linker;
-use super::{Compiler, Invocation, Kind, LLVM_MAJOR, Step, gcc_hook};
+use super::{Compiler, Invocation, Kind, Linker, Step, gcc_hook, joined};
 use crate::ev6::Policy;
 use crate::library;
 use crate::settings::PluginSettings;
-use anyhow::{Result, bail};
-use std::ffi::OsString;
-use std::path::Path;
+use anyhow::{Result, bail, ensure};
+use std::ffi::{OsStr, OsString};
 
 /// What the user asks of Dovetail, whatever the compiler.
 #[derive(Clone, Default, clap::Args)]
@@ -20,6 +18,9 @@ pub struct Request {
     pub settings: PluginSettings,
 }
 
+/// Before this version, clang reads `-mllvm` before it loads `-fpass-plugin`.
+const FIRST_TO_LOAD_EARLY: u32 = 22;
+
 #[derive(Default)]
 pub struct Addition {
     /// They go before the user's arguments, which may hold `--` or end in half an option.
@@ -28,13 +29,23 @@ pub struct Addition {
 }
 
 impl Request {
+    /// The settings for the plugin in `program`, those of the environment included.
+    pub fn for_llvm(&self, program: &OsString) -> Result<PluginSettings> {
+        ensure!(
+            self.ev6_policy.is_none(),
+            "--ev6-policy is for an Alpha GCC, which '{}' is not",
+            program.display()
+        );
+        self.settings.after_environment()
+    }
+
     pub fn addition(&self, compiler: &Compiler, invocation: &Invocation) -> Result<Addition> {
         let name = compiler.program.display();
         match compiler.kind {
-            Kind::Clang if self.ev6_policy.is_some() => {
-                bail!("--ev6-policy is for an Alpha GCC, but '{name}' is clang")
+            Kind::Clang { llvm } => {
+                let settings = self.for_llvm(&compiler.program)?;
+                for_clang(compiler, llvm, invocation, &settings)
             }
-            Kind::Clang => for_clang(compiler, invocation, &self.settings),
             Kind::AlphaGcc => {
                 if let Some(setting) = self.settings.llvm_options().first() {
                     bail!("{setting} is for clang, but '{name}' is a GCC for Alpha");
@@ -50,37 +61,35 @@ impl Request {
     }
 }
 
+/// Whether this option of clang or lld names Dovetail's library.
+pub fn loads_dovetail(option: &str) -> bool {
+    (option.contains("plugin=") || option.contains("-load")) && option.contains("libdovetail")
+}
+
 fn for_clang(
     clang: &Compiler,
+    llvm: u32,
     invocation: &Invocation,
     settings: &PluginSettings,
 ) -> Result<Addition> {
     // A second copy would register every option again, which LLVM answers by aborting.
-    let loads_us = |option: &str| option.contains("pass-plugin") && option.contains("libdovetail");
-    if let Some(option) = invocation.options().find(|option| loads_us(option)) {
+    if let Some(option) = invocation.options().find(|option| loads_dovetail(option)) {
         bail!("the command already loads Dovetail: remove {option}");
     }
-    let (mut links_with_lld, mut warning) = (false, None);
+    let (mut flags, mut warning) = (Vec::new(), None);
+    if invocation.compiles() {
+        flags = for_compiling(llvm, settings)?;
+    }
     if invocation.step() == Step::Link {
         // Not only under -flto: lld optimises whatever bitcode it is given.
-        let linker = Linker::find(clang, invocation)?;
-        links_with_lld = linker.loads_plugins;
-        if !links_with_lld && invocation.asks_for_lto() {
-            warning = Some(format!(
-                "this LTO link makes its code without Dovetail: the linker ({}) cannot load the \
-                 plugin. Link with lld {LLVM_MAJOR}: install lld-{LLVM_MAJOR} and add -fuse-ld=lld",
-                linker.name.as_deref().unwrap_or("unknown")
-            ));
-        }
-    }
-    let mut flags = Vec::new();
-    if invocation.compiles() || links_with_lld {
-        let library = library::path()?;
-        if invocation.compiles() {
-            flags.extend(for_compiling(&library, settings));
-        }
-        if links_with_lld {
-            flags.extend(for_linking(&library, settings));
+        match for_linker(&Linker::find(clang, invocation)?, llvm, settings) {
+            Ok(for_lld) => flags.extend(for_lld),
+            Err(why) if invocation.asks_for_lto() => {
+                warning = Some(format!(
+                    "this LTO link makes its code without Dovetail: {why:#}"
+                ));
+            }
+            Err(_) => {}
         }
     }
     Ok(Addition {
@@ -89,27 +98,57 @@ fn for_clang(
     })
 }
 
-pub fn for_compiling(library: &Path, settings: &PluginSettings) -> Vec<OsString> {
-    let mut flags = vec![joined("-fpass-plugin=", library)];
+pub fn for_compiling(llvm: u32, settings: &PluginSettings) -> Result<Vec<OsString>> {
+    let library = library::path_for(llvm)?;
+    let mut flags = vec![joined("-fpass-plugin=", &library)];
+    if llvm < FIRST_TO_LOAD_EARLY {
+        flags.push(joined("-fplugin=", &library));
+    }
     for option in settings.llvm_options() {
         // A bare -mllvm would also reach the assembler, which loads no plugin and rejects it.
         flags.extend(["-Xclang", "-mllvm", "-Xclang", option].map(Into::into));
     }
-    flags
+    Ok(flags)
 }
 
-pub fn for_linking(library: &Path, settings: &PluginSettings) -> Vec<OsString> {
+/// The linker gets the library for its own LLVM, which need not be that of `clang_llvm`.
+pub fn for_linker(
+    linker: &Linker,
+    clang_llvm: u32,
+    settings: &PluginSettings,
+) -> Result<Vec<OsString>> {
+    let name = linker.name.as_deref().unwrap_or("unknown");
+    match linker.llvm {
+        Some(llvm) if library::SUPPORTED.contains(&llvm) => for_linking(llvm, settings),
+        None if linker.is_lld => {
+            bail!("the linker ({name}) loads plugins only for ELF and Mach-O. Build without -flto")
+        }
+        _ => bail!(
+            "the linker ({name}) cannot load the plugin. Link with lld {clang_llvm}: install \
+             lld-{clang_llvm} and add -fuse-ld=lld"
+        ),
+    }
+}
+
+pub fn for_linking(llvm: u32, settings: &PluginSettings) -> Result<Vec<OsString>> {
+    let library = library::path_for(llvm)?;
     // `-load` lets lld parse the settings. It also puts the library's name, and so its version, in
     // the key of the ThinLTO cache, which `--load-pass-plugin` does not.
-    let load = ["--load-pass-plugin=", "-mllvm=-load="].map(|option| joined(option, library));
-    let settings = settings.llvm_options().iter();
-    let settings = settings.map(|option| format!("-mllvm={option}").into());
-    let for_lld = |option: OsString| match option.as_encoded_bytes().contains(&b',') {
-        true => vec!["-Xlinker".into(), option],
-        // One word where possible: build systems reorder and merge words.
-        false => vec![joined("-Wl,", option.as_ref())],
-    };
-    load.into_iter().chain(settings).flat_map(for_lld).collect()
+    let for_llvm = settings.llvm_options().iter().map(Into::into);
+    let for_llvm = [joined("-load=", &library)].into_iter().chain(for_llvm);
+    let mut flags = for_lld(&[joined("--load-pass-plugin=", &library)]);
+    // Only lld for ELF takes `-mllvm=OPTION`.
+    flags.extend(for_llvm.flat_map(|option| for_lld(&["-mllvm".into(), option])));
+    Ok(flags)
+}
+
+/// One word where possible: build systems reorder and merge words.
+fn for_lld(words: &[OsString]) -> Vec<OsString> {
+    if words.iter().any(|w| w.as_encoded_bytes().contains(&b',')) {
+        let each = words.iter().cloned();
+        return each.flat_map(|word| ["-Xlinker".into(), word]).collect();
+    }
+    vec![[&["-Wl".into()], words].concat().join(OsStr::new(","))]
 }
 
 /// Keeps clang from warning about flags that a step has no use for.
@@ -119,8 +158,4 @@ pub fn never_unused(mut flags: Vec<OsString>) -> Vec<OsString> {
         flags.push("--end-no-unused-arguments".into());
     }
     flags
-}
-
-fn joined(option: &str, path: &Path) -> OsString {
-    [option.as_ref(), path.as_os_str()].into_iter().collect()
 }

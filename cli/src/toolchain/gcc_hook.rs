@@ -10,7 +10,7 @@ use crate::ev6::{self, Policy};
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use std::ffi::{OsStr, OsString};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
@@ -32,21 +32,8 @@ const FOLDER_PREFIX: &str = "gcc-hooks-";
 
 /// Returns the folder for `-B`. Its path changes with this command and the policy, for ccache's sake.
 pub fn install(policy: Policy) -> Result<PathBuf> {
-    let command = env::current_exe()?;
-    let version = cache::fingerprint((), std::slice::from_ref(&command));
     let policy = policy.to_possible_value().expect("no policy is hidden");
-    let folder = cache::folder()?.join(format!("{FOLDER_PREFIX}{version}/{}", policy.get_name()));
-    let link_all = || {
-        cache::create_private(&folder)?;
-        COMPILERS_PROPER.iter().try_for_each(|name| {
-            match std::os::unix::fs::symlink(&command, folder.join(name)) {
-                Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(()),
-                outcome => outcome,
-            }
-        })
-    };
-    link_all().with_context(|| format!("cannot fill {}", folder.display()))?;
-    Ok(folder)
+    cache::links_to_command(FOLDER_PREFIX, policy.get_name(), &COMPILERS_PROPER)
 }
 
 /// This command, called by GCC under the name of one of its own programs.

@@ -1,24 +1,34 @@
 //! Reads a compiler's arguments, far enough to know which steps it will run.
 
-use super::response_file;
+use super::response_file::{self, Pipes};
+use anyhow::Result;
 use std::borrow::Cow;
 use std::ffi::OsString;
 use std::path::Path;
 
 /// Options whose value is the next word. One that is missing here makes its value look like a
-/// source file, which at worst adds flags that clang ignores.
+/// source file: `wrap` at worst adds flags that clang ignores, and `compare` fails to compile it.
 #[rustfmt::skip]
 const TAKE_A_VALUE: &[&str] = &[
     "-A", "-B", "-D", "-F", "-G", "-I", "-L", "-MF", "-MJ", "-MQ", "-MT", "-T", "-U",
-    "-Xanalyzer", "-Xassembler", "-Xclang", "-Xlinker", "-Xpreprocessor",
-    "-arch", "-aux-info", "-cxx-isystem", "-dumpbase", "-dumpbase-ext", "-dumpdir", "-e",
-    "-framework", "-idirafter", "-iframework", "-imacros", "-imultiarch", "-imultilib", "-include",
-    "-include-pch", "-iprefix", "-iquote", "-isysroot", "-isystem", "-isystem-after",
-    "-ivfsoverlay", "-iwithprefix", "-iwithprefixbefore", "-iwithsysroot", "-l", "-mllvm", "-o",
-    "-resource-dir", "-rpath", "-serialize-diagnostics", "-specs", "-target", "-u",
-    "-working-directory", "-wrapper", "-x", "-z",
-    "--config", "--include", "--language", "--output", "--param", "--serialize-diagnostics",
-    "--sysroot",
+    "-Xanalyzer", "-Xassembler", "-Xclang", "-Xclangas", "-Xlinker", "-Xpreprocessor",
+    "-arch", "-aux-info", "-cxx-isystem", "-dependency-dot", "-dependency-file", "-dumpbase",
+    "-dumpbase-ext", "-dumpdir", "-e", "-fdebug-compilation-dir", "-framework", "-ftrapv-handler",
+    "-gen-cdb-fragment-path", "-idirafter", "-iframework", "-imacros", "-imultiarch", "-imultilib",
+    "-include", "-include-pch", "-install_name", "-iprefix", "-iquote", "-isysroot", "-isystem",
+    "-isystem-after", "-ivfsoverlay", "-iwithprefix", "-iwithprefixbefore", "-iwithsysroot", "-l",
+    "-meabi", "-mllvm", "-mthread-model", "-o", "-object-file-name", "-resource-dir", "-rpath",
+    "-serialize-diagnostics", "-specs", "-stdlib++-isystem", "-target", "-u", "-undefined",
+    "-vfsoverlay", "-working-directory", "-wrapper", "-x", "-z",
+    "--config", "--define-macro", "--imacros", "--include", "--include-directory", "--language",
+    "--library-directory", "--no-system-header-prefix", "--output", "--param", "--rtlib",
+    "--serialize-diagnostics", "--std", "--stdlib", "--sysroot", "--system-header-prefix",
+    "--undefine-macro",
+];
+
+#[rustfmt::skip]
+const CHOOSE_THE_TARGET: &[&str] = &[
+    "-target", "--target=", "-arch", "--config", "--no-default-config",
 ];
 
 #[rustfmt::skip]
@@ -72,6 +82,11 @@ impl Word {
         Some(value.strip_prefix('=').unwrap_or(value).to_owned())
     }
 
+    pub fn starts_with_any(&self, names: &[&str]) -> bool {
+        let option = self.option();
+        option.is_some_and(|option| names.iter().any(|name| option.starts_with(name)))
+    }
+
     pub fn is_source(&self) -> bool {
         matches!(self, Word::Input(_, Language::Source))
     }
@@ -91,8 +106,19 @@ pub struct Invocation {
 }
 
 impl Invocation {
+    /// For arguments that the compiler gets as they are. It reports what is wrong with them.
     pub fn parse(arguments: &[OsString]) -> Invocation {
-        let mut arguments = response_file::expand(arguments).into_iter();
+        let expanded = response_file::expand(arguments, Path::new(""), Pipes::LeaveForTheCompiler);
+        Invocation::of_words(expanded.unwrap_or_default())
+    }
+
+    /// For arguments that the compiler, running in `folder`, gets only as they are read here.
+    pub fn take_over(arguments: &[OsString], folder: &Path) -> Result<Invocation> {
+        response_file::expand(arguments, folder, Pipes::Read).map(Invocation::of_words)
+    }
+
+    fn of_words(arguments: Vec<OsString>) -> Invocation {
+        let mut arguments = arguments.into_iter();
         let mut words = Vec::new();
         let mut forced_language = None;
         let mut only_inputs = false;
@@ -127,6 +153,16 @@ impl Invocation {
         self.words.iter().rev().find_map(|word| word.value_of(name))
     }
 
+    /// The options that start with one of `names`, as they were spelt.
+    pub fn spelling_of(&self, names: &[&str]) -> Vec<&OsString> {
+        let chosen = self.words.iter().filter(|word| word.starts_with_any(names));
+        chosen.flat_map(Word::spelling).collect()
+    }
+
+    pub fn target_options(&self) -> Vec<&OsString> {
+        self.spelling_of(CHOOSE_THE_TARGET)
+    }
+
     /// The CPU that the code is tuned for, without any `+feature`.
     pub fn tuning(&self) -> Option<String> {
         let cpu = self.value_of("-mtune=").or(self.value_of("-mcpu="))?;
@@ -141,9 +177,7 @@ impl Invocation {
     pub fn step(&self) -> Step {
         let gives_work = |word: &Word| match word {
             Word::Input(_, language) => *language != Language::Header,
-            Word::Option(..) => ["-l", "-Wl,", "-Xlinker"]
-                .iter()
-                .any(|name| word.value_of(name).is_some()),
+            Word::Option(..) => word.starts_with_any(&["-l", "-Wl,", "-Xlinker"]),
         };
         if self.has_any(MAKE_NO_CODE) || !self.words.iter().any(gives_work) {
             Step::NoCode

@@ -1,6 +1,6 @@
 //! Finds out whether the linker that clang will run can load the plugin.
 
-use super::{Compiler, Invocation, LLVM_MAJOR};
+use super::{Compiler, Invocation};
 use crate::cache;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -8,28 +8,22 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Command;
 
-/// The options that bear on clang's choice of linker.
-#[rustfmt::skip]
-const CHOOSE_THE_LINKER: &[&str] = &[
-    "-fuse-ld=", "--ld-path=", "-B", "-target", "--target=", "--sysroot", "--gcc-", "--config",
-    "--no-default-config",
-];
+/// The options that bear on clang's choice of linker, beside those that choose the target.
+const CHOOSE_THE_LINKER: &[&str] = &["-fuse-ld=", "--ld-path=", "-B", "--sysroot", "--gcc-"];
 
 #[derive(Serialize, Deserialize)]
 pub struct Linker {
     /// The first line of its `--version`, if it ran.
     pub name: Option<String>,
-    pub loads_plugins: bool,
+    /// The major version of its LLVM, if it is an lld that takes plugins.
+    pub llvm: Option<u32>,
+    pub is_lld: bool,
 }
 
 impl Linker {
     pub fn find(clang: &Compiler, invocation: &Invocation) -> Result<Linker> {
-        let chooses = |word: &&super::Word| {
-            let mut names = CHOOSE_THE_LINKER.iter();
-            names.any(|name| word.value_of(name).is_some())
-        };
-        let choice = invocation.words.iter().filter(chooses);
-        let choice: Vec<_> = choice.flat_map(|word| word.spelling()).collect();
+        let mut choice = invocation.target_options();
+        choice.extend(invocation.spelling_of(CHOOSE_THE_LINKER));
         let key = (&clang.program, &choice);
         let name = cache::fingerprint(key, &places(clang, invocation));
         cache::remember(&format!("linker-{name}"), || ask(clang, &choice))
@@ -57,16 +51,24 @@ fn ask(clang: &Compiler, choice: &[&OsString]) -> Result<Linker> {
     let version = |extra: &[&str]| {
         let mut command = Command::new(&clang.program);
         command.args(choice).args(["-nostdlib", "-Wl,--version"]);
-        let output = command.args(extra).output();
+        // After a failed link, clang would delete the user's a.out.
+        let output = command.args(extra).args(["-o", "/dev/null"]).output();
         output.with_context(|| format!("cannot run '{}'", clang.program.display()))
     };
     let banner = String::from_utf8_lossy(&version(&[])?.stdout).into_owned();
     let name = banner.lines().next().map(str::to_owned);
-    // lld has the option for ELF and Mach-O only. It opens no plugin just to print its version.
-    let loads_plugins = banner.contains(&format!("LLD {LLVM_MAJOR}."))
-        && version(&["-Wl,--load-pass-plugin=none"])?.status.success();
+    let version_of_lld = banner.split_once("LLD ").map(|(_, version)| version);
+    let mut llvm = version_of_lld.and_then(|version| version.split('.').next()?.parse().ok());
+    // lld has the option for ELF and Mach-O only. For COFF it warns, and for the rest it fails.
+    // It opens no plugin just to print its version.
+    if llvm.is_some() {
+        let trial = version(&["-Wl,--load-pass-plugin=none"])?;
+        let complains = String::from_utf8_lossy(&trial.stderr).contains("load-pass-plugin");
+        llvm = llvm.filter(|_| trial.status.success() && !complains);
+    }
     Ok(Linker {
         name,
-        loads_plugins,
+        llvm,
+        is_lld: version_of_lld.is_some(),
     })
 }

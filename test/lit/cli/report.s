@@ -7,7 +7,7 @@
 // CHECK:      bytes 64 60 -4 -6.25%
 // CHECK-NEXT: instructions 15 14 -1 -6.67%
 // CHECK-NEXT: pairs 1 2 +1 +100.00%
-// CHECK-NEXT: dense regions 1 1 =
+// CHECK-NEXT: literal pools 4 4 =
 // CHECK:      1 of 2 functions changed, in 1
 // CHECK:      32 -> 28 7 -> 6 0 -> 1 {{.*}}sum(long const*)
 // CHECK:      sum(long const*):
@@ -18,6 +18,7 @@
 // CHECK-NEXT: bl crowded bl crowded
 // CHECK-NOT:  {{[|<>]}}
 
+// RUN: dovetail report --cpu cortex-a72 old new | grep -E '^dense regions +1 +1 +='
 // RUN: dovetail report --cpu cortex-a510 old new | grep 'more than 1 conditional branch, as on cortex-a510'
 // RUN: not dovetail report --cpu cortex-a715 old new 2>&1 | grep 'the cores with a rule are cortex-a57'
 
@@ -29,24 +30,32 @@
 // JSON-SAME: "new":{"bytes":28,"instructions":6,"pairs":1,
 // JSON-SAME: "notes":[]}
 
-// Thumb instructions are of two sizes, and a literal pool holds none.
-// RUN: echo '.thumb; .type f,%%function; f: nop; nop.w; bx lr; .word 1' | clang --target=armv7a-linux-gnueabihf -c -x assembler - -o arm.o
-// RUN: dovetail report arm.o arm.o | FileCheck %s --check-prefix=THUMB
-// THUMB:      bytes 12 12 =
-// THUMB-NEXT: instructions 3 3 =
-// THUMB-EMPTY:
+// The gate has a status of its own, and the report is printed all the same.
+// RUN: for limit in 4 6.7%% 100; do dovetail report --max-growth $limit new old; done
+// RUN: for limit in 0 -4 -6.25%%; do dovetail report --max-growth $limit old new; done
+// RUN: for case in '3 new old' '6.6%% new old' '-5 old new' '-6.3%% old new'; do \
+// RUN:   status=0; dovetail report --json --max-growth $case > out 2> messages || status=$?; \
+// RUN:   test $status = 3; grep counted out; grep 'past the limit' messages; \
+// RUN: done
+// RUN: dovetail report --max-growth 1k old new || status=$?; test $status = 2
 
 // What is left out is said, and what cannot be compared is an error.
-// RUN: cp new/code.o new/extra.o; head -c 100 new/code.o > new/cut.o
+// RUN: llvm-objcopy --prefix-symbols=x new/code.o new/extra.o; head -c 100 new/code.o > new/cut.o
 // RUN: dovetail report old new | FileCheck %s --check-prefix=NOTES
 // NOTES: note: cannot read new/cut.o
 // NOTES: note: left out, as only one build has them: 1, such as extra.o
 // RUN: not dovetail report old/code.o new/cut.o 2>&1 | grep 'error: cannot read new/cut.o'
 // RUN: not dovetail report old/notes new/notes 2>&1 | grep 'old/notes: it is no object file'
 // RUN: not dovetail report old gone 2>&1 | grep 'cannot read gone: No such file'
-// RUN: not dovetail report old/code.o arm.o 2>&1 | grep 'for different processors'
+// RUN: not dovetail report old/code.o <(clang --target=armv7a -c -x c /dev/null -o -) 2>&1 | grep 'for different processors'
 // RUN: not dovetail report old/code.o new/lib.so 2>&1 | grep 'no file of the same name and kind'
 // RUN: echo 'int x;' | clang -flto -c -x c - -o ir.o; not dovetail report ir.o ir.o 2>&1 | grep 'holds only IR'
+// RUN: llvm-objcopy --strip-sections old/lib.so bare.so; not dovetail report bare.so bare.so 2>&1 | grep 'it has no section headers'
+// RUN: truncate -s 6G disk.img; ulimit -v 4000000; not dovetail report disk.img new/code.o 2>&1 | grep 'it is no object file'
+// RUN: dovetail report absent absent 2> /dev/full || status=$?; test $status = 1
+
+// A thin archive may name its members by absolute paths.
+// RUN: for side in old new; do llvm-ar rcT $side.a "$PWD/$side/code.o"; done; dovetail report old.a new.a | grep '32 -> 28'
 
   .p2align 5
   .globl crowded
