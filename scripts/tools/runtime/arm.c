@@ -1,6 +1,6 @@
 /* All that the memcpy programs need to run under qemu-arm, in either byte order
  * and on any architecture from Armv5 up. */
-typedef unsigned char byte;
+#include "aeabi.h"
 
 void run_all(void);
 
@@ -36,34 +36,6 @@ void _start(void) {
   run_all();
   system_call(0, 0, 0, 1);
 }
-
-void __aeabi_memcpy(volatile byte *to, const byte *from, unsigned size) {
-  while (size--)
-    *to++ = *from++;
-}
-
-void __aeabi_memmove(volatile byte *to, const byte *from, unsigned size) {
-  if (to < from)
-    __aeabi_memcpy(to, from, size);
-  else
-    while (size--)
-      to[size] = from[size];
-}
-
-void __aeabi_memset(volatile byte *to, unsigned size, int value) {
-  while (size--)
-    *to++ = value;
-}
-
-void __aeabi_memclr(byte *to, unsigned size) { __aeabi_memset(to, size, 0); }
-
-#define ALIGNED_FORMS(name)                                                    \
-  __typeof__(name) name##4 __attribute__((alias(#name)));                      \
-  __typeof__(name) name##8 __attribute__((alias(#name)))
-ALIGNED_FORMS(__aeabi_memcpy);
-ALIGNED_FORMS(__aeabi_memmove);
-ALIGNED_FORMS(__aeabi_memset);
-ALIGNED_FORMS(__aeabi_memclr);
 
 unsigned __stack_chk_guard = 0x5a17c3e9;
 void __stack_chk_fail(void) { __builtin_trap(); }

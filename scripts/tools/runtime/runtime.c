@@ -3,21 +3,32 @@
 // POOL_BEFORE, POOL_AFTER and EDGE_ROOM come from the generator.
 #include "prelude.h"
 
+__SIZE_TYPE__ strlen(const char *text) {
+  return *text ? 1 + strlen(text + 1) : 0;
+}
+
+#define NAKED __attribute__((naked, noinline))
+#ifdef __aarch64__
+#include "aarch64.h"
+#else
+#include "thumb.h"
+#endif
+#ifdef BOARD
+#include "board.h"
+#else
+#include "linux.h"
+#endif
+#ifdef EXCEPTIONS
+#include "exceptions.h"
+#endif
+
 enum { CALLS = 24, POOLS = 3, SPREAD = 32, PAGE = 65536 };
 enum { POOL_BYTES = POOL_BEFORE + SPREAD + POOL_AFTER };
-enum { SYS_WRITE = 64, SYS_EXIT = 93, SYS_MPROTECT = 226 };
 
 char global_pool[POOLS * POOL_BYTES];
 static char fenced[3][PAGE] __attribute__((aligned(PAGE)));
 static u64 hash, random_state;
-u64 __stack_chk_guard = 0x5eed5eed5eed5e00;
-
-static long system_call(long number, long first, long second, long third) {
-  register long x8 asm("x8") = number, x0 asm("x0") = first,
-                   x1 asm("x1") = second, x2 asm("x2") = third;
-  asm volatile("svc 0" : "+r"(x0) : "r"(x8), "r"(x1), "r"(x2) : "memory");
-  return x0;
-}
+address __stack_chk_guard = 0x5eed5e00;
 
 static u64 stir(u64 v) {
   v = (v ^ v >> 31) * 0x9e3779b97f4a7c15 + 1;
@@ -31,22 +42,6 @@ static void note(u64 value) { hash = stir(hash ^ value); }
 static u64 plausible(u64 bits) {
   return bits & 0x700 ? (bits & 0x80ffffff83ffffff) | 0x4000000040000000 : bits;
 }
-
-// clang-format off
-asm(".globl scramble, set_jump\n"
-    "scramble: bti c\n"
-    ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17\n mov x\\n, #-77-\\n\n .endr\n"
-    ".irp n,0,1,2,3,4,5,6,7,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n movi v\\n\\().16b, #65+\\n\n .endr\n"
-    ".irp n,8,9,10,11,12,13,14,15\n mov v\\n\\().d[1], x0\n .endr\n"
-    "cmp x0, x1\n ret\n"
-    ".macro each_saved op\n"
-    ".irp n,19,20,21,22,23,24,25,26,27,28,29,30\n \\op x\\n, [x0], #8\n .endr\n"
-    ".irp n,8,9,10,11,12,13,14,15\n \\op d\\n, [x0], #8\n .endr\n"
-    "\\op x1, [x0]\n .endm\n"
-    "set_jump: bti c\n mov x1, sp\n each_saved str\n mov w0, #0\n ret\n"
-    "jump: each_saved ldr\n mov sp, x1\n mov w0, #1\n ret\n");
-// clang-format on
-void jump(jump_buffer);
 
 void jump_if(jump_buffer buffer, int condition) {
   scramble();
@@ -85,6 +80,34 @@ char *launder(char *pointer) {
   return pointer;
 }
 
+u32 take4(u32 a, u32 b, u32 c, u32 d) {
+  note((u64)a << 32 | b);
+  note((u64)c << 32 | d);
+  scramble();
+  return hash;
+}
+u32 take3(u32 a, u32 b, u32 c) { return take4(a, b, c, 3); }
+u32 take2(u32 a, u32 b) { return take4(a, b, 2, 2); }
+u32 take1(u32 a) { return take4(a, 1, 1, 1); }
+u32 give4(u32 a, u32 b, u32 c, u32 d) { return take4(~a, b, c, d); }
+u32 give3(u32 a, u32 b, u32 c) { return take3(~a, b, c); }
+u32 give2(u32 a, u32 b) { return take2(~a, b); }
+u32 give1(u32 a) { return take1(~a); }
+u64 take_wide(u32 a, u64 b) { return stir(take3(a, b, b >> 32)); }
+u64 give_wide(u32 a, u64 b) { return take_wide(~a, b); }
+
+struct record take_record(u32 first, struct record record) {
+  for (int i = 0; i < 6; i++)
+    record.words[i] = take2(first, record.words[i]);
+  return record;
+}
+
+#ifndef INTEGER_ONLY
+f64 take_floats(f32 a, f64 b, f32 c) {
+  return take4(bits_f32(a), bits_f64(b), bits_f64(b) >> 32, bits_f32(c)) % 99;
+}
+#endif
+
 u64 variadic(int count, ...) {
   __builtin_va_list values;
   __builtin_va_start(values, count);
@@ -100,17 +123,19 @@ u64 many(u64 a, u64 b, u64 c, u64 d, u64 e, u64 f, u64 g, u64 h, u64 i, u64 j,
   return variadic(13, a, b, c, d, e, f, g, h, i, j, (u64)k, (u64)l, m);
 }
 
-void *memmove(void *to, const void *from, unsigned long count) {
-  for (unsigned long i = 0; i < count; i++) {
-    unsigned long at = to < from ? i : count - 1 - i;
+void *memmove(void *to, const void *from, __SIZE_TYPE__ count) {
+  for (__SIZE_TYPE__ i = 0; i < count; i++) {
+    __SIZE_TYPE__ at = to < from ? i : count - 1 - i;
     ((char *)to)[at] = ((const char *)from)[at];
   }
   return to;
 }
-void *memcpy(void *, const void *, unsigned long)
-    __attribute__((alias("memmove")));
 
-void *memset(void *to, int byte, unsigned long count) {
+void *memcpy(void *to, const void *from, __SIZE_TYPE__ count) {
+  return memmove(to, from, count);
+}
+
+void *memset(void *to, int byte, __SIZE_TYPE__ count) {
   while (count--)
     ((char *)to)[count] = byte;
   return to;
@@ -136,13 +161,22 @@ static void note_memory(void) {
 }
 
 #define GENERAL(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9)
+#if defined(__ARM_FP) && !defined(INTEGER_ONLY)
 #define FLOAT(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7)
+#else
+#define FLOAT(X)
+#endif
+#ifdef INTEGER_ONLY
+#define FLOAT_ARGUMENTS
+#else
+#define FLOAT_ARGUMENTS , (u8)v[6] / 7.0, (u8)v[7] / 3.0f, PACKED(u32x4, v, 8)
+#endif
 
 static void call(const struct test *test, int round) {
   char *pointers[3];
   for (int i = 0; i < 3; i++)
     pointers[i] = global_pool + test->pools[i] * POOL_BYTES + POOL_BEFORE +
-                  next_random() % (SPREAD / test->step + 1) * test->step;
+                  (u16)next_random() % (SPREAD / test->step + 1) * test->step;
   u32 roomy = round % 3 == 0;
   char *edge = roomy            ? fenced[1] + EDGE_ROOM
                : round % 3 == 1 ? fenced[1]
@@ -152,25 +186,24 @@ static void call(const struct test *test, int round) {
   // Values that live across the call fill the callee-saved registers, so damage
   // to one shows.
 #define HOLD_GENERAL(n)                                                        \
-  u64 general##n = v[n];                                                       \
+  address general##n = v[n];                                                   \
   asm volatile("" : "+r"(general##n));
 #define HOLD_FLOAT(n)                                                          \
   f64 float##n = n;                                                            \
   asm volatile("" : "+w"(float##n));
   GENERAL(HOLD_GENERAL)
-  FLOAT(HOLD_FLOAT) u64 result =
+  FLOAT(HOLD_FLOAT);
+  u64 result =
       test->function(pointers[0], pointers[1], pointers[2], edge, roomy, v[0],
-                     v[1], v[2], v[3], v[4], v[5], (u8)v[6] / 7.0,
-                     (u8)v[7] / 3.0f, PACKED(u32x4, v, 8));
+                     v[1], v[2], v[3], v[4], v[5] FLOAT_ARGUMENTS);
 #define NOTE_GENERAL(n) note(general##n);
 #define NOTE_FLOAT(n) note(bits_f64(float##n));
   GENERAL(NOTE_GENERAL) FLOAT(NOTE_FLOAT) note(result);
 }
 
-void _start(void) {
-  if (system_call(SYS_MPROTECT, (long)fenced[0], PAGE, 0) ||
-      system_call(SYS_MPROTECT, (long)fenced[2], PAGE, 0))
-    __builtin_trap();
+__attribute__((noinline)) void run_tests(void) {
+  protect(fenced[0], PAGE, 0);
+  protect(fenced[2], PAGE, 0);
   note_memory();
   for (const struct test *test = tests; test->function; test++) {
     hash = 0;
@@ -182,7 +215,7 @@ void _start(void) {
     line[4] += test - tests;
     for (int digit = 0; digit < 16; digit++)
       line[6 + digit] = "0123456789abcdef"[hash >> 4 * digit & 15];
-    system_call(SYS_WRITE, 1, (long)line, sizeof line - 1);
+    print(line);
   }
-  system_call(SYS_EXIT, 0, 0, 0);
+  leave();
 }

@@ -45,6 +45,19 @@ pub fn fingerprint(file: &Path) -> Result<String> {
     Ok(digest(&contents))
 }
 
+/// The same for the files directly in a folder.
+pub fn fingerprint_of_folder(folder: &Path) -> Result<String> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if entry.file_type()?.is_file() {
+            files.push((entry.file_name(), fingerprint(&entry.path())?));
+        }
+    }
+    files.sort();
+    Ok(digest(&serde_json::to_vec(&files)?))
+}
+
 fn digest(bytes: &[u8]) -> String {
     hex::encode(&Sha256::digest(bytes)[..12])
 }

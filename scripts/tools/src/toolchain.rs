@@ -10,7 +10,6 @@ use std::{env, fs};
 const LIBRARY: &str = "libdovetail.so";
 pub const AARCH64: &str = "--target=aarch64-linux-gnu";
 pub const MACHINE_VERIFIER: [&str; 2] = ["-mllvm", "-verify-machineinstrs"];
-pub const PAIRING_PASSES: [Pass; 3] = [Pass::PairEarly, Pass::SlotOrder, Pass::PairLate];
 
 pub struct Toolchain {
     llvm_bin: PathBuf,
@@ -65,6 +64,17 @@ impl Toolchain {
         Ok(())
     }
 
+    /// The machine passes that shrink code. An older library, given by `--plugin`, has fewer.
+    pub fn shrinking_passes(&self) -> Vec<Pass> {
+        let mut passes = Pass::ALL.to_vec();
+        passes.retain(|pass| !matches!(pass, Pass::Dilute | Pass::PadMemcpy));
+        let knows = |passes: &[Pass]| self.check(disabling(passes, |_| true).as_slice()).is_ok();
+        if !knows(&passes) {
+            passes.retain(|pass| knows(&[*pass]));
+        }
+        passes
+    }
+
     /// Clang's flags for the plugin and `settings`, which are as [`parse_setting`] gives them.
     pub fn plugin_flags(&self, settings: &[String]) -> Vec<String> {
         // Up to 21, clang knows the settings only if it has loaded the library as its own plugin too.
@@ -108,9 +118,9 @@ pub fn strict_and_counted(settings: &[String]) -> Vec<String> {
     [&always, settings].concat()
 }
 
-/// The setting that turns off each pairing pass for which `keep` is false.
-pub fn only_pairing_passes(keep: impl Fn(Pass) -> bool) -> Option<String> {
-    let off = PAIRING_PASSES.into_iter().filter(|pass| !keep(*pass));
+/// The setting that turns off those of `passes` for which `is_off` is true.
+pub fn disabling(passes: &[Pass], is_off: impl Fn(Pass) -> bool) -> Option<String> {
+    let off = passes.iter().copied().filter(|pass| is_off(*pass));
     let names: Vec<_> = off.map(Pass::name).collect();
     (!names.is_empty()).then(|| format!("-{PREFIX}disable={}", names.join(",")))
 }

@@ -70,8 +70,10 @@ fn generated_programs_agree_with_stock() {
 
 #[test]
 fn generated_programs_are_free_of_undefined_behaviour() {
-    let campaign = Campaign::passes("--count 12 --check-generator");
-    assert_eq!(campaign.count("changed_and_passed"), 12);
+    for target in ["aarch64", "thumb"] {
+        let campaign = Campaign::passes(&format!("-n 12 --check-generator --target {target}"));
+        assert_eq!(campaign.count("changed_and_run"), 12);
+    }
 }
 
 #[test]
@@ -85,7 +87,12 @@ fn every_foreign_target_compiles() {
 
 #[test]
 fn csmith_programs_agree_with_stock() {
-    Campaign::passes("--count 4 --generator csmith");
+    let campaign = Campaign::passes("--seed 8 --count 4 --generator csmith");
+    assert!(
+        campaign.count("changed_and_run") > 0,
+        "{}",
+        campaign.printed
+    );
 }
 
 #[test]
@@ -118,4 +125,10 @@ fn a_planted_miscompile_is_caught_and_can_be_reproduced() {
             .contains(&format!("scripts/difftest {again}"))
     );
     assert_eq!(Campaign::run(&again).count("failed"), 1);
+}
+
+#[test]
+fn a_planted_miscompile_is_caught_on_thumb() {
+    let campaign = Campaign::run("--count 8 --corrupt --target thumb");
+    assert!(campaign.count("failed") >= 4, "{}", campaign.printed);
 }

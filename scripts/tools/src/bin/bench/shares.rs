@@ -22,7 +22,7 @@ struct Step {
 pub fn run(bench: &Bench) -> Result<Value> {
     let mut steps = Vec::new();
     for (index, pass) in ORDER.into_iter().enumerate() {
-        let setting = toolchain::only_pairing_passes(|pass| ORDER[..=index].contains(&pass));
+        let setting = toolchain::disabling(&ORDER[index + 1..], |_| true);
         let comparisons = bench.compare(&bench.configuration(), setting.as_slice())?;
         let sizes = size::measure_all(bench, &comparisons)?.into_iter();
         let ratios: BTreeMap<_, _> = sizes

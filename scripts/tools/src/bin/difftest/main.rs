@@ -5,6 +5,7 @@ mod configuration;
 mod corrupt;
 mod generator;
 mod memcpy;
+mod platform;
 mod source;
 mod summary;
 mod trial;
@@ -14,7 +15,8 @@ use clap::{Parser, ValueEnum};
 use dovetail_tools::rewrites::Rewrites;
 use dovetail_tools::toolchain::{self, Toolchain};
 use dovetail_tools::{cache, parallel, report};
-use source::{Generator, Source};
+use platform::Platform;
+use source::{Generator, Source, Target};
 use std::fs;
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
@@ -38,6 +40,9 @@ struct Options {
     /// Where the programs come from
     #[arg(long, value_enum, default_value_t = Generator::Dovetail)]
     generator: Generator,
+    /// The instruction set
+    #[arg(long, short, value_enum, default_value_t = Target::Aarch64)]
+    target: Target,
     /// Compile for the targets that cannot run here, with the machine verifier on
     #[arg(long)]
     compile_only: bool,
@@ -51,7 +56,7 @@ struct Options {
     /// Test the generator: compare stock's build with one at -O0 under UBSan
     #[arg(long, conflicts_with_all = ["compile_only", "generator", "corrupt"])]
     check_generator: bool,
-    /// Test the harness: exchange the registers of one pair in each program, which should fail
+    /// Test the harness: change a register of one instruction in each program, which should fail
     #[arg(long, conflicts_with_all = ["compile_only", "generator"])]
     corrupt: bool,
     /// Keep every seed's files, and say why stock fails where it does
@@ -82,7 +87,9 @@ impl Campaign {
             .with_context(|| format!("cannot create {}", output.display()))?;
         let configuration = self.source.configuration(seed);
         let traits = configuration.traits();
+        let can_run = configuration.platform != Platform::None;
         let mut trial = Trial {
+            verifies: true,
             campaign: self,
             seed,
             configuration,
@@ -98,12 +105,7 @@ impl Campaign {
             Verdict::Passed => Some("passed".to_owned()),
         };
         if let Some(news) = news {
-            let mode = if self.options.compile_only {
-                "-compile-only"
-            } else {
-                ""
-            };
-            let kept = output.join(format!("{}{mode}-{seed}", self.generator_name()));
+            let kept = output.join(self.folder_for(seed));
             fs::write(trial.workspace.path("verdict.txt"), &news)?;
             trial.workspace.keep_as(&kept)?;
             let lines = news
@@ -117,20 +119,33 @@ impl Campaign {
             seed,
             verdict,
             traits,
+            can_run,
             rewrites: trial.rewrites,
         })
     }
 
-    fn generator_name(&self) -> String {
-        let value = self.options.generator.to_possible_value();
-        value.expect("no generator is hidden").get_name().to_owned()
+    fn folder_for(&self, seed: u64) -> String {
+        let options = &self.options;
+        let mut parts = vec![name_of(options.generator)];
+        parts.extend((options.target != Target::Aarch64).then(|| name_of(options.target)));
+        parts.extend(options.compile_only.then(|| "compile-only".to_owned()));
+        format!("{}-{seed}", parts.join("-"))
     }
 
     fn command_for(&self, seed: u64) -> String {
         let options = &self.options;
         let mut command = format!("scripts/difftest --seed {seed} --count 1");
         if options.generator != Generator::Dovetail {
-            command += &format!(" --generator {}", self.generator_name());
+            command += &format!(" --generator {}", name_of(options.generator));
+        }
+        if options.target != Target::Aarch64 {
+            command += &format!(" --target {}", name_of(options.target));
+        }
+        if let Some(plugin) = &options.plugin {
+            command += &format!(
+                " --plugin {}",
+                shell_words::quote(&plugin.to_string_lossy())
+            );
         }
         let switches = [
             (" --compile-only", options.compile_only),
@@ -145,6 +160,11 @@ impl Campaign {
     }
 }
 
+fn name_of(choice: impl ValueEnum) -> String {
+    let value = choice.to_possible_value();
+    value.expect("no choice is hidden").get_name().to_owned()
+}
+
 fn main() -> ExitCode {
     report::exit_code(run())
 }
@@ -154,12 +174,13 @@ fn run() -> Result<()> {
     parallel::set_jobs(options.jobs)?;
     let first = u64::from(options.seed);
     let seeds: Vec<_> = (first..first + u64::from(options.count.get())).collect();
+    let toolchain = Toolchain::find(options.plugin.as_deref())?;
+    toolchain.check(&options.settings)?;
     let campaign = Campaign {
-        toolchain: Toolchain::find(options.plugin.as_deref())?,
-        source: Source::new(options.generator, options.compile_only)?,
+        source: Source::new(&options, &toolchain)?,
+        toolchain,
         options,
     };
-    campaign.toolchain.check(&campaign.options.settings)?;
     let mut summary = Summary::default();
     for outcome in parallel::map("testing", &seeds, |seed| campaign.try_seed(*seed))? {
         summary.add(outcome);

@@ -4,11 +4,8 @@
 //! variable-length ones, which may not. Every byte of every object reaches the output.
 
 use crate::configuration::Configuration;
-use anyhow::Result;
-use dovetail_tools::toolchain::Toolchain;
-use dovetail_tools::{cache, process};
+use crate::platform::Platform;
 use fastrand::Rng;
-use std::path::PathBuf;
 
 const TARGETS: [&str; 9] = [
     "--target=thumbv6m-none-eabi",
@@ -42,29 +39,21 @@ pub fn configuration(seed: u64) -> Configuration {
     let mut random = Rng::with_seed(!seed);
     let target = TARGETS[(seed % TARGETS.len() as u64) as usize];
     let mut flags: Vec<_> = target.split(' ').collect();
-    flags.extend([pick(&mut random, &LEVELS), "-w"]);
+    flags.push(pick(&mut random, &LEVELS));
     flags.extend(OPTIONS.into_iter().filter(|_| random.u8(..5) == 0));
     Configuration {
-        flags: flags.into_iter().map(String::from).collect(),
+        flags: flags
+            .iter()
+            .chain(&["-w"])
+            .map(|&flag| flag.into())
+            .collect(),
+        machine_flags: vec![flags[0].to_owned()],
+        labels: flags.into_iter().map(String::from).collect(),
+        platform: Platform::Arm,
         big_endian: target.contains("ebv7"),
         lto: pick(&mut random, &[Some("full"), Some("thin"), None, None, None]),
         ..Configuration::default()
     }
-}
-
-/// runtime/arm.c, compiled by stock clang.
-pub fn runtime(toolchain: &Toolchain, configuration: &Configuration) -> Result<PathBuf> {
-    let source = cache::checkout().join("scripts/tools/runtime/arm.c");
-    let target = &configuration.flags[0];
-    let key = (&toolchain.version, target, cache::fingerprint(&source)?);
-    let folder = cache::folder("arm-runtime", &key, |folder| {
-        let mut clang = toolchain.tool("clang");
-        clang
-            .args([target, "-O1", "-c", "-ffreestanding"])
-            .arg(&source);
-        process::run(clang.current_dir(folder)).map(drop)
-    })?;
-    Ok(folder.join("arm.o"))
 }
 
 fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {

@@ -1,19 +1,18 @@
-//! Where a seed's program comes from, and the runtime that generated programs are linked with.
+//! Where a seed's program comes from, and how it is built.
 
-use crate::configuration::{Configuration, FOREIGN_TARGETS};
+use crate::configuration::{Configuration, aarch64, thumb};
 use crate::trial::Workspace;
-use crate::{generator, memcpy};
+use crate::{Options, generator, memcpy};
 use anyhow::Result;
+use dovetail_core::settings::Pass;
 use dovetail_tools::corpus::{self, Program, Suite};
 use dovetail_tools::toolchain::Toolchain;
-use dovetail_tools::{cache, process};
 use std::fs;
-use std::path::PathBuf;
 use std::process::Command;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Generator {
-    /// Our own programs, dense in neighbouring accesses
+    /// Our own programs, dense in what the passes rewrite
     Dovetail,
     /// Csmith's programs
     Csmith,
@@ -25,21 +24,33 @@ pub enum Generator {
     Corpus,
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Target {
+    Aarch64,
+    /// Thumb-2, with a little Thumb-1 and A32
+    Thumb,
+}
+
 /// Real sources are read with Linux's headers on every target, and so must not ask for others.
-const LINUX_HEADERS: &str = "-nostdlibinc -idirafter /usr/aarch64-linux-gnu/include \
+const LINUX_HEADERS: &str = "-nostdlibinc \
     -U__APPLE__ -U__MACH__ -U_WIN32 -U_WIN64 -U_MSC_VER -U_M_ARM64 -U__ANDROID__ -U__nonnull";
 
 pub struct Source {
     pub generator: Generator,
     pub compile_only: bool,
+    target: Target,
+    passes: Vec<Pass>,
     corpus: Vec<Program>,
 }
 
 impl Source {
-    pub fn new(generator: Generator, compile_only: bool) -> Result<Source> {
+    pub fn new(options: &Options, toolchain: &Toolchain) -> Result<Source> {
+        let generator = options.generator;
         Ok(Source {
+            target: options.target,
+            passes: toolchain.shrinking_passes(),
             generator,
-            compile_only: compile_only
+            compile_only: options.compile_only
                 || matches!(generator, Generator::LlvmStress | Generator::Corpus),
             corpus: match generator {
                 Generator::Corpus => corpus::fetch(Suite::Corpus, &[""; 0])?,
@@ -59,13 +70,17 @@ impl Source {
         if self.generator == Generator::Memcpy {
             return memcpy::configuration(seed);
         }
-        if !self.compile_only {
-            return Configuration::runnable(seed, self.generator == Generator::Csmith);
-        }
         // Each sweep over the corpus gives each file the next target.
         let files = self.corpus_files().len().max(1) as u64;
-        let turn = (seed % files + seed / files) % FOREIGN_TARGETS.len() as u64;
-        Configuration::foreign(seed, &FOREIGN_TARGETS[turn as usize])
+        let turn = (seed % files + seed / files) as usize;
+        let (passes, needs_libc) = (&self.passes, self.generator == Generator::Csmith);
+        match self.target {
+            Target::Aarch64 if self.compile_only => aarch64::foreign(seed, passes, turn),
+            Target::Aarch64 => aarch64::linux(seed, passes, needs_libc),
+            Target::Thumb if self.compile_only => thumb::foreign(seed, passes, turn),
+            Target::Thumb if needs_libc => thumb::linux(seed, passes),
+            Target::Thumb => thumb::bare_metal(seed, passes),
+        }
     }
 
     /// Puts the program in the workspace, and returns the arguments with which clang reads it.
@@ -80,12 +95,21 @@ impl Source {
         let mut add = |words: &str| arguments.extend(words.split_whitespace().map(String::from));
         if self.compile_only {
             add(LINUX_HEADERS);
+            add(match self.target {
+                Target::Aarch64 => "-idirafter /usr/aarch64-linux-gnu/include",
+                Target::Thumb => "-idirafter /usr/arm-linux-gnueabihf/include -D__ARM_PCS_VFP",
+            });
         }
         match self.generator {
             Generator::Dovetail => {
-                let text = generator::program(seed, configuration.has("-mgeneral-regs-only"));
-                fs::write(workspace.path("program.c"), text)?;
-                add("program.c");
+                let (file, flags) = match configuration.dialect.cplusplus {
+                    true => ("program.cpp", "-Wno-narrowing"),
+                    false => ("program.c", ""),
+                };
+                let text = generator::program(seed, &configuration.dialect);
+                fs::write(workspace.path(file), text)?;
+                add(flags);
+                add(file);
             }
             Generator::Memcpy => {
                 fs::write(workspace.path("program.c"), memcpy::program(seed))?;
@@ -122,27 +146,4 @@ impl Source {
         }
         Ok(arguments)
     }
-}
-
-/// runtime/runtime.c, compiled by stock clang.
-pub fn runtime(toolchain: &Toolchain, target: &str) -> Result<PathBuf> {
-    let sources = cache::checkout().join("scripts/tools/runtime");
-    let (source, prelude) = (sources.join("runtime.c"), sources.join("prelude.h"));
-    let flags = generator::runtime_flags();
-    let contents = (cache::fingerprint(&source)?, cache::fingerprint(&prelude)?);
-    let key = (&toolchain.version, target, contents, &flags);
-    let folder = cache::folder("runtime", &key, |folder| {
-        let mut clang = toolchain.tool("clang");
-        // BTI is enforced only if every object asks for it.
-        clang.args([
-            target,
-            "-O2",
-            "-c",
-            "-ffreestanding",
-            "-mbranch-protection=bti",
-        ]);
-        clang.args(&flags).arg(&source).arg("-o");
-        process::run(clang.arg(folder.join("runtime.o"))).map(drop)
-    })?;
-    Ok(folder.join("runtime.o"))
 }

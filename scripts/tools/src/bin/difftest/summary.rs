@@ -42,6 +42,10 @@ impl Counts {
 pub struct Summary {
     #[serde(flatten)]
     pub total: Counts,
+    /// Those of `changed_and_passed` that were not only compiled.
+    changed_and_run: u64,
+    /// How many of these each pass changed.
+    changed_and_run_by_pass: BTreeMap<String, u64>,
     failed_seeds: Vec<u64>,
     stock_failure_seeds: Vec<u64>,
     by_configuration: BTreeMap<String, Counts>,
@@ -52,6 +56,7 @@ pub struct Outcome {
     pub seed: u64,
     pub verdict: Verdict,
     pub traits: Vec<String>,
+    pub can_run: bool,
     pub rewrites: Rewrites,
 }
 
@@ -68,8 +73,23 @@ impl Summary {
             Verdict::Failed(_) => self.failed_seeds.push(outcome.seed),
             Verdict::StockFails(_) => self.stock_failure_seeds.push(outcome.seed),
             // Only rewrites that were put to the test count.
-            Verdict::Passed => self.rewrites.add(&outcome.rewrites),
+            Verdict::Passed => {
+                self.rewrites.add(&outcome.rewrites);
+                if outcome.can_run {
+                    self.count_run(&outcome.rewrites);
+                }
+            }
             Verdict::Unchanged => {}
+        }
+    }
+
+    fn count_run(&mut self, rewrites: &Rewrites) {
+        self.changed_and_run += 1;
+        for pass in rewrites.0.keys() {
+            *self
+                .changed_and_run_by_pass
+                .entry(pass.clone())
+                .or_default() += 1;
         }
     }
 
@@ -88,6 +108,11 @@ impl Summary {
             .map(|(name, counts)| counts.row(name));
         report::table("Programs", &header, rows.chain([self.total.row("all")]));
         self.rewrites.print();
+        let by_pass = self.changed_and_run_by_pass.iter();
+        let rows = by_pass.map(|(pass, count)| vec![pass.clone(), count.to_string()]);
+        let all = vec!["any".to_owned(), self.changed_and_run.to_string()];
+        let title = "Programs that were changed, run, and agreed with stock";
+        report::table(title, &["changed by", "programs"], rows.chain([all]));
         for (label, seeds) in [
             ("Stock fails on", &self.stock_failure_seeds),
             ("FAILED", &self.failed_seeds),

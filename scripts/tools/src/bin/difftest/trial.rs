@@ -1,8 +1,9 @@
 //! One seed: build it both ways, and if the code differs, run both and compare.
 
 use crate::configuration::Configuration;
-use crate::source::{self, Generator};
-use crate::{Campaign, corrupt, memcpy};
+use crate::platform::{self, Linker, Platform};
+use crate::source::Generator;
+use crate::{Campaign, corrupt};
 use anyhow::Result;
 use dovetail_tools::compile::{FROM_BITCODE, TO_BITCODE};
 use dovetail_tools::process;
@@ -15,14 +16,13 @@ use std::process::Command;
 /// CPU seconds. Some of Csmith's programs never end, and a miscompiled one gets longer than stock.
 const STOCK_RUN_LIMIT: u32 = 1;
 const RUN_LIMIT: u32 = 5;
-const COMPILE_LIMIT: u32 = 600;
 
 pub enum Verdict {
     /// The plugin changed nothing, so nothing was run.
     Unchanged,
-    /// The changed code behaved as stock's, or under `--compile-only` passed the verifier.
+    /// The changed code behaved as stock's, or where it cannot run, passed the verifier.
     Passed,
-    /// Stock clang cannot build this program or its build does not finish, so it shows nothing.
+    /// Stock clang cannot build this program, or builds it wrongly, so it shows nothing.
     StockFails(String),
     Failed(String),
 }
@@ -50,6 +50,11 @@ impl Workspace {
         process::run(command.current_dir(&self.folder))
     }
 
+    fn rename(&mut self, from: &str, to: &str) -> Result<()> {
+        self.commands += &format!("mv {from} {to}\n");
+        Ok(fs::rename(self.path(from), self.path(to))?)
+    }
+
     pub fn keep_as(self, name: &Path) -> Result<()> {
         fs::write(self.path("commands.sh"), &self.commands)?;
         if name.exists() {
@@ -67,6 +72,8 @@ enum Side {
     Dovetail,
     /// At -O0 with UBSan's traps, in place of Dovetail under `--check-generator`.
     Sanitized,
+    /// At -O0, to learn which of two differing outputs is wrong.
+    Unoptimised,
 }
 
 impl Side {
@@ -76,6 +83,7 @@ impl Side {
             Side::VerifiedStock => "verified-stock",
             Side::Dovetail => "dovetail",
             Side::Sanitized => "sanitized",
+            Side::Unoptimised => "unoptimised",
         }
     }
 
@@ -90,6 +98,8 @@ pub struct Trial<'a> {
     pub configuration: Configuration,
     pub workspace: Workspace,
     pub rewrites: Rewrites,
+    /// Whether the machine verifier runs: it does until it refuses stock's code too.
+    pub verifies: bool,
 }
 
 impl Trial<'_> {
@@ -119,70 +129,67 @@ impl Trial<'_> {
                 Err(error) => Verdict::Failed(format!("{error:#}")),
             });
         }
-        let changed = match self.generate(Side::Dovetail) {
+        let mut changed = self.generate(Side::Dovetail);
+        if changed.is_err() && self.generate(Side::VerifiedStock).is_err() {
+            self.verifies = false;
+            changed = self.generate(Side::Dovetail);
+        }
+        let changed = match changed {
             Ok(code) => code,
-            Err(error) => {
-                return Ok(match self.generate(Side::VerifiedStock) {
-                    Ok(_) => Verdict::Failed(format!("{error:#}")),
-                    Err(error) => Verdict::StockFails(format!("{error:#}")),
-                });
-            }
+            Err(error) => return Ok(Verdict::Failed(format!("{error:#}"))),
         };
         if options.corrupt {
-            corrupt::swap_one_pair(&changed, self.seed)?;
+            corrupt::change_one_instruction(&changed, self.seed)?;
         }
         if fs::read(stock)? == fs::read(changed)? {
             return Ok(Verdict::Unchanged);
         }
-        if source.compile_only {
-            return Ok(Verdict::Passed);
+        if self.configuration.platform == Platform::None {
+            return Ok(match self.verifies {
+                true => Verdict::Passed,
+                false => Verdict::StockFails("the machine verifier refuses its code".to_owned()),
+            });
         }
         let expected = match self.link_and_run(Side::Stock) {
             Ok(output) => output,
             Err(error) => return Ok(Verdict::StockFails(format!("{error:#}"))),
         };
-        Ok(match self.expect(Side::Dovetail, &expected) {
-            Ok(()) => Verdict::Passed,
-            Err(error) => Verdict::Failed(format!("{error:#}")),
+        let Err(error) = self.expect(Side::Dovetail, &expected) else {
+            return Ok(Verdict::Passed);
+        };
+        Ok(match self.run_unoptimised(Side::Unoptimised, &input) {
+            Ok(plain) if plain != expected => {
+                Verdict::StockFails(format!("it prints\n{expected}but at -O0\n{plain}"))
+            }
+            _ => Verdict::Failed(format!("{error:#}")),
         })
     }
 
     fn check_generator(&mut self, input: &[String]) -> Result<()> {
         let expected = self.link_and_run(Side::Stock)?;
+        let output = self.run_unoptimised(Side::Sanitized, input)?;
+        same_output(&expected, Side::Sanitized, &output)
+    }
+
+    fn run_unoptimised(&mut self, side: Side, input: &[String]) -> Result<String> {
         self.configuration.lto = None;
         let mut clang = self.clang();
-        clang.args([
-            "-O0",
-            "-fsanitize=undefined,local-bounds",
-            "-fsanitize-trap=all",
-        ]);
-        clang
-            .args(input)
-            .args(["-c", "-o", &Side::Sanitized.object()]);
+        if side == Side::Sanitized {
+            clang.args(["-fsanitize=undefined,local-bounds", "-fsanitize-trap=all"]);
+            // It looks for a mark before each function, which the runtime's lack.
+            clang.arg("-fno-sanitize=function");
+        }
+        clang.args(input).args(["-O0", "-c", "-o", &side.object()]);
         self.workspace.run(&mut clang)?;
-        self.expect(Side::Sanitized, &expected)
+        self.link_and_run(side)
     }
 
     fn expect(&mut self, side: Side, expected: &str) -> Result<()> {
-        let (name, output) = (side.name(), self.link_and_run(side)?);
-        anyhow::ensure!(
-            output == expected,
-            "the outputs differ\nstock:\n{expected}{name}:\n{output}"
-        );
-        Ok(())
-    }
-
-    fn is_arm32(&self) -> bool {
-        self.campaign.source.generator == Generator::Memcpy
-    }
-
-    fn llvm_tool(&self, name: &str) -> Command {
-        let tool = self.campaign.toolchain.tool(name);
-        process::with_time_limit(COMPILE_LIMIT, tool.get_program())
+        same_output(expected, side, &self.link_and_run(side)?)
     }
 
     fn clang(&self) -> Command {
-        let mut clang = self.llvm_tool("clang");
+        let mut clang = platform::llvm_tool(&self.campaign.toolchain, "clang");
         clang
             .arg("-fno-crash-diagnostics")
             .args(&self.configuration.flags);
@@ -205,8 +212,7 @@ impl Trial<'_> {
         let mut settings = toolchain::strict_and_counted(&configuration.settings);
         settings.extend(self.campaign.options.settings.iter().cloned());
         let mut arguments = toolchain::for_llvm(&configuration.llvm_options);
-        // On 32-bit Arm, stock's own machine outliner fails the machine verifier.
-        if side != Side::Stock && !self.is_arm32() {
+        if side != Side::Stock && self.verifies {
             arguments.extend(MACHINE_VERIFIER.map(String::from));
         }
         let (mut command, file) = if configuration.lto.is_some() {
@@ -227,7 +233,7 @@ impl Trial<'_> {
                 arguments.extend(toolchain.plugin_flags(&settings));
             }
             let mut clang = self.clang();
-            match self.is_arm32() {
+            match self.campaign.source.generator == Generator::Memcpy {
                 // Padding is an IR pass, which the bitcode is already past.
                 true => clang.args(arguments).args(["-c", "program.c"]),
                 false => clang.args(FROM_BITCODE).args(arguments).arg("program.bc"),
@@ -236,40 +242,18 @@ impl Trial<'_> {
         };
         // Windows debug information names the object, so both sides write to one name.
         let log = self.workspace.run(command.args(["-o", "code"]))?.stderr;
-        self.workspace
-            .run(Command::new("mv").args(["code", &file]))?;
+        self.workspace.rename("code", &file)?;
         self.rewrites.add_log(&String::from_utf8_lossy(&log));
         Ok(self.workspace.path(&file))
     }
 
     fn linker(&self, input: &str, arguments: &[String]) -> Result<Command> {
-        let target = self.configuration.runnable_target();
-        let mut linker;
-        if self.is_arm32() {
-            linker = self.llvm_tool("ld.lld");
-            linker.args(self.configuration.big_endian.then_some("--be8"));
-            linker.arg(memcpy::runtime(
-                &self.campaign.toolchain,
-                &self.configuration,
-            )?);
-            linker.args(arguments);
-        } else if self.campaign.source.generator == Generator::Dovetail {
-            // GNU ld starts in a sixth of lld's time, and that is most of so small a link.
-            linker = match self.configuration.lto {
-                Some(_) => self.llvm_tool("ld.lld"),
-                None => Command::new("aarch64-linux-gnu-ld"),
-            };
-            linker.args(self.configuration.big_endian.then_some("-EB"));
-            linker.arg(source::runtime(&self.campaign.toolchain, target)?);
-            linker.args(arguments);
-        } else {
-            linker = self.llvm_tool("clang");
-            linker.args([target, "-static", "-fuse-ld=lld"]);
-            linker.args(arguments.iter().flat_map(|argument| ["-Xlinker", argument]));
-            linker.arg("-Xlinker");
-        }
-        linker.arg(input);
-        Ok(linker)
+        let linker = Linker {
+            toolchain: &self.campaign.toolchain,
+            configuration: &self.configuration,
+            generator: self.campaign.source.generator,
+        };
+        linker.command(input, arguments)
     }
 
     fn link_and_run(&mut self, side: Side) -> Result<String> {
@@ -282,16 +266,17 @@ impl Trial<'_> {
         } else {
             RUN_LIMIT
         };
-        // The architected pointer-authentication cipher is very slow to emulate.
-        let (emulator, cpu) = match (self.is_arm32(), self.configuration.big_endian) {
-            (false, false) => ("qemu-aarch64", "max,pauth-impdef=on"),
-            (false, true) => ("qemu-aarch64_be", "max,pauth-impdef=on"),
-            (true, false) => ("qemu-arm", "max"),
-            (true, true) => ("qemu-armeb", "max"),
-        };
-        let mut qemu = process::with_time_limit(limit, emulator);
-        qemu.args(["-cpu", cpu, side.name()]);
+        let mut qemu = platform::emulator(&self.configuration, side.name(), limit)?;
         let output = self.workspace.run(&mut qemu)?.stdout;
         Ok(String::from_utf8_lossy(&output).into_owned())
     }
+}
+
+fn same_output(expected: &str, side: Side, output: &str) -> Result<()> {
+    let name = side.name();
+    anyhow::ensure!(
+        output == expected,
+        "the outputs differ\nstock:\n{expected}{name}:\n{output}"
+    );
+    Ok(())
 }

@@ -1,4 +1,4 @@
-//! Branches, loops and calls.
+//! Branches, loops and jumps.
 
 use super::Writer;
 use super::memory::Type::{U32, U64};
@@ -23,10 +23,12 @@ impl Writer {
 
     pub(super) fn early_exit(&mut self) {
         let (first, second) = (self.condition(), self.condition());
-        let (left, right) = (self.integer(U64), self.integer(U32));
-        self.line(&format!(
-            "if (({first}) && ({second})) return fold({left}, {right});"
-        ));
+        let result = match self.rng.u32(..4) {
+            0 => self.short_call(),
+            1 => self.favourite_constant(),
+            _ => format!("fold({}, {})", self.integer(U64), self.integer(U32)),
+        };
+        self.line(&format!("if (({first}) && ({second})) return {result};"));
     }
 
     /// A loop that runs from once to `most` times, where `most` is a power of two.
@@ -43,44 +45,30 @@ impl Writer {
     }
 
     pub(super) fn counted_loop(&mut self) {
-        self.repeat(4, Writer::arm);
+        self.repeat(4, |writer| {
+            writer.arm();
+            writer.obstacle(50);
+        });
     }
 
+    /// Dense enough for a jump table.
     pub(super) fn switch(&mut self) {
-        let head = format!("switch ({} & 7)", self.any_integer());
+        let cases = self.pick(&[4, 5, 6, 7, 11]);
+        let head = format!("switch ({} % {})", self.integer(U32), cases + 1);
         self.block(&head, |writer| {
-            for case in 0..writer.rng.u32(4..7) {
+            for case in 0..cases {
                 writer.block(&format!("case {case}:"), |writer| {
-                    writer.lone_access();
+                    match writer.rng.u32(..8) {
+                        0 => writer.passing_values(),
+                        1..4 => writer.small_step(),
+                        _ => writer.lone_access(),
+                    }
                     if writer.percent(70) {
                         writer.line("break;");
                     }
                 });
             }
         });
-    }
-
-    pub(super) fn call(&mut self) {
-        let value = self.any_integer();
-        let bytes = self.pick(&[4, 8, 16]);
-        let address = self.address_of_bytes(bytes);
-        match self.rng.u32(..10) {
-            0..3 => self.absorb(U64, &format!("mix({value})")),
-            3 | 4 => self.absorb(U64, &format!("digest({address}, {bytes})")),
-            5 | 6 => self.line(&format!("fill({address}, {bytes}, {value});")),
-            7 => {
-                let callee = self.pick(&["scramble", "scramble_few"]);
-                self.line(&format!("{callee}();"));
-            }
-            _ => {
-                let loaded = self.neighbours(&[U64; 4]).into_iter();
-                let mut arguments: Vec<_> = loaded.map(|place| place.lvalue).collect();
-                arguments.extend((0..9).map(|_| self.value(U64)));
-                self.rng.shuffle(&mut arguments);
-                let callee = self.pick(&["many(", "variadic(13, "]);
-                self.line(&format!("{callee}{});", arguments.join(", ")));
-            }
-        }
     }
 
     /// Two stores with a long jump between them. C leaves locals that change after `set_jump`

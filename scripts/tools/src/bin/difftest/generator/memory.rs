@@ -1,6 +1,6 @@
 //! Types, pointers, and the places in memory that a pointer may reach.
 
-use super::Writer;
+use super::{Dialect, Writer};
 use std::fmt;
 use std::ops::Range;
 
@@ -9,7 +9,9 @@ pub enum Type {
     U8,
     U16,
     U32,
-    /// Only in memory: it is sign-extended as it is loaded.
+    /// These three are only in memory: they are sign-extended as they are loaded.
+    S8,
+    S16,
     S32,
     U64,
     U128,
@@ -27,10 +29,15 @@ impl Type {
         F32x4,
     ];
 
+    pub const WEIGHTED_FOR_32_BITS: &[Type] = &[
+        U32, U32, U32, U32, U32, U32, U32, U32, U32, U32, U64, U64, U8, S8, U16, S16, F32, F32,
+        F64, U32x2, U32x4, F32x4,
+    ];
+
     pub fn bytes(self) -> i64 {
         match self {
-            U8 => 1,
-            U16 => 2,
+            U8 | S8 => 1,
+            U16 | S16 => 2,
             U32 | S32 | F32 => 4,
             U64 | F64 | U32x2 => 8,
             U128 | U32x4 | F32x4 => 16,
@@ -38,7 +45,25 @@ impl Type {
     }
 
     pub fn is_integer(self) -> bool {
-        matches!(self, U8 | U16 | U32 | S32 | U64 | U128)
+        matches!(self, U8 | U16 | U32 | S8 | S16 | S32 | U64 | U128)
+    }
+
+    pub fn exists_in(self, dialect: &Dialect) -> bool {
+        match self {
+            U128 => !dialect.is_32_bit_arm,
+            F32 | F64 => dialect.floats,
+            U32x2 | U32x4 | F32x4 => dialect.vectors,
+            _ => true,
+        }
+    }
+
+    /// The type of the variables that take in values of this type.
+    pub fn in_register(self) -> Type {
+        match self {
+            U8 | U16 | S8 | S16 => U32,
+            S32 | U128 => U64,
+            other => other,
+        }
     }
 }
 
@@ -103,10 +128,12 @@ pub struct Place {
 impl Place {
     pub fn new(pointer: &Pointer, ty: Type, offset: i64) -> Place {
         assert!(pointer.range.start <= offset && offset + ty.bytes() <= pointer.range.end);
-        let aligned = alignment_of(pointer.alignment | offset) >= ty.bytes();
+        let alignment = alignment_of(pointer.alignment | offset);
+        let aligned = alignment >= ty.bytes();
         let accessor = match (aligned, pointer.element == Some(ty)) {
             (true, true) => "AT",
             (true, false) => "ANY",
+            (false, _) if alignment >= 4 => "WORDS",
             (false, _) => "PACKED",
         };
         Place {
@@ -170,7 +197,7 @@ impl Writer {
             6..9 => [U32, S32, F32, U64, F64, U32x2, U32x4, F32x4].into(),
             _ => return (0..count).map(|_| self.pick(&[first, U32, U64])).collect(),
         };
-        choices.retain(|ty| ty.bytes() == first.bytes() && (ty.is_integer() || !self.integer_only));
+        choices.retain(|ty| ty.bytes() == first.bytes() && ty.exists_in(&self.dialect));
         choices.push(first);
         (0..count).map(|_| self.pick(&choices)).collect()
     }

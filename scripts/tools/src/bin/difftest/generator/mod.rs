@@ -1,48 +1,77 @@
-//! Writes random C programs that are dense in neighbouring loads and stores.
+//! Writes random C and C++ programs that are dense in what the passes rewrite.
 //!
 //! They are free of undefined behaviour by construction. Arithmetic is unsigned, a statement has
 //! one side effect, loops are bounded, no NaN is computed, no address reaches the output, and each
 //! access lies in the range that its [`Pointer`] is known to have. runtime/runtime.c calls them.
 
+mod calls;
 mod control;
+mod fields;
 mod memory;
+mod registers;
+mod repeats;
 mod runs;
 mod scopes;
 mod values;
 
+use calls::Helper;
 use fastrand::Rng;
 use memory::{Pointer, Type};
+use std::ops::Range;
 use values::Variable;
 
 const PRELUDE: &str = include_str!("../../../../runtime/prelude.h");
 const TESTS: usize = 2;
 /// Roughly how many statements a test has. This sets the cost of a program.
-const STATEMENTS: std::ops::Range<i32> = 14..40;
+const STATEMENTS: Range<i32> = 6..32;
+const HELPER_STATEMENTS: Range<i32> = 1..12;
 /// The bytes that may be touched around a pointer into a pool.
 const POOL_BEFORE: i64 = 1280;
 const POOL_AFTER: i64 = 4608;
 /// The further bytes on both sides of `edge`, when `roomy` is set.
 const EDGE_ROOM: i64 = 32;
+/// A pointer with this much range can be moved about and still have some left.
+const ROOMY_BYTES: i64 = 2048;
 
-pub fn runtime_flags() -> [String; 3] {
-    [
+/// What a program may use.
+#[derive(Clone, Copy, Default)]
+pub struct Dialect {
+    pub is_32_bit_arm: bool,
+    pub floats: bool,
+    pub vectors: bool,
+    /// Of 64 bits.
+    pub long_division: bool,
+    pub atomics: bool,
+    pub cplusplus: bool,
+    pub exceptions: bool,
+}
+
+pub fn runtime_flags(dialect: &Dialect) -> Vec<String> {
+    let mut flags = vec![
         format!("-DPOOL_BEFORE={POOL_BEFORE}"),
         format!("-DPOOL_AFTER={POOL_AFTER}"),
         format!("-DEDGE_ROOM={EDGE_ROOM}"),
-    ]
+    ];
+    if !dialect.floats {
+        flags.push("-DINTEGER_ONLY".to_owned());
+    }
+    if dialect.exceptions {
+        flags.extend(["-DEXCEPTIONS", "-funwind-tables", "-fexceptions"].map(String::from));
+    }
+    flags
 }
 
-pub fn program(seed: u64, integer_only: bool) -> String {
+pub fn program(seed: u64, dialect: &Dialect) -> String {
     let mut rng = Rng::with_seed(seed);
     let mut text = format!("// Seed {seed}\n");
-    if integer_only {
+    if !dialect.floats {
         text += "#define INTEGER_ONLY\n";
     }
     text += PRELUDE;
     let mut table = String::new();
     for number in 0..TESTS {
-        let mut writer = Writer::new(rng.fork(), integer_only);
-        table += &writer.test(&format!("test{number}"));
+        let mut writer = Writer::new(rng.fork(), *dialect, STATEMENTS);
+        table += &writer.test(number);
         text = text + "\n" + &writer.text;
     }
     format!("{text}\nconst struct test tests[] = {{{table}{{0}}}};\n")
@@ -54,7 +83,7 @@ fn global_pool() -> Pointer {
     Pointer::new(&name, -POOL_BEFORE..POOL_AFTER, 16)
 }
 
-/// Writes one test function.
+/// Writes one function.
 struct Writer {
     rng: Rng,
     text: String,
@@ -62,7 +91,7 @@ struct Writer {
     /// Statements still to write. Below zero, whatever is open is finished briefly.
     budget: i32,
     names_made: usize,
-    integer_only: bool,
+    dialect: Dialect,
     /// The types that this function favours, so that its values compete for registers.
     types: Vec<Type>,
     /// The offsets that its accesses crowd around, so that they overlap.
@@ -71,13 +100,18 @@ struct Writer {
     weights: Vec<u32>,
     variables: Vec<Variable>,
     pointers: Vec<Pointer>,
-    edge: Pointer,
+    /// A helper has none.
+    edge: Option<Pointer>,
+    favourites: [u32; 3],
+    helper: Option<Helper>,
+    /// Whether something will catch an exception that is thrown here.
+    may_throw: bool,
 }
 
 type Statement = fn(&mut Writer);
 
 /// Each kind of statement, and its usual weight.
-const KINDS: [(Statement, u32); 15] = [
+const KINDS: [(Statement, u32); 31] = [
     (Writer::run, 14),
     (Writer::copy, 4),
     (Writer::constant_table, 2),
@@ -93,39 +127,72 @@ const KINDS: [(Statement, u32); 15] = [
     (Writer::switch, 1),
     (Writer::call, 3),
     (Writer::jump, 1),
+    (Writer::passing_values, 4),
+    (Writer::call_helper, 1),
+    (Writer::exception, 4),
+    (Writer::rotation, 3),
+    (Writer::small_steps, 3),
+    (Writer::predicated, 4),
+    (Writer::long_flags, 2),
+    (Writer::long_arithmetic, 3),
+    (Writer::formula, 2),
+    (Writer::assembly, 1),
+    (Writer::twin_arms, 3),
+    (Writer::chosen_value, 2),
+    (Writer::again, 3),
+    (Writer::copy_fields, 3),
+    (Writer::set_fields, 3),
+    (Writer::lone_access, 1),
 ];
 const MAX_DEPTH: usize = 4;
 
 impl Writer {
-    fn new(mut rng: Rng, integer_only: bool) -> Writer {
-        let known = Type::WEIGHTED.iter().copied();
-        let known: Vec<_> = known.filter(|t| !integer_only || t.is_integer()).collect();
+    fn new(mut rng: Rng, dialect: Dialect, statements: Range<i32>) -> Writer {
+        let mut known = match dialect.is_32_bit_arm {
+            true => Type::WEIGHTED_FOR_32_BITS.to_vec(),
+            false => Type::WEIGHTED.to_vec(),
+        };
+        known.retain(|ty| ty.exists_in(&dialect));
         let types = (0..rng.usize(1..5)).map(|_| known[rng.usize(..known.len())]);
         let types = types.collect();
-        let far = [-1100, -400, -272, 240, 496, 1000, 2048, 4080][rng.usize(..8)];
+        let far = [-1100, -400, -272, 112, 240, 496, 1000, 2048, 4080][rng.usize(..9)];
         let hot_offsets = vec![0, [0, -16, far, far][rng.usize(..4)]];
-        let mut weights: Vec<_> = KINDS.map(|(_, usual)| usual * rng.u32(..3)).into();
+        let mut weights: Vec<_> = KINDS
+            .map(|(_, usual)| usual * [0, 0, 1, 3][rng.usize(..4)])
+            .into();
         weights[0] += 2;
-        let edge_bytes = 4 * rng.i64(2..12);
         Writer {
-            budget: rng.i32(STATEMENTS),
+            budget: rng.i32(statements),
+            favourites: [0, rng.u32(1..300), rng.u32(..) >> rng.u32(..16)],
             rng,
             text: String::new(),
             depth: 0,
             names_made: 0,
-            integer_only,
+            dialect,
             types,
             hot_offsets,
             weights,
             variables: Vec::new(),
             pointers: Vec::new(),
-            edge: Pointer::new("edge", 0..edge_bytes, memory::alignment_of(edge_bytes)),
+            edge: None,
+            helper: None,
+            may_throw: false,
         }
     }
 
-    /// Writes the function, and returns its row of `tests`.
-    fn test(&mut self, name: &str) -> String {
-        let step = self.pick(&[4, 8, 8, 16, 16]);
+    /// Writes the function and its helper, and returns its row of `tests`.
+    fn test(&mut self, number: usize) -> String {
+        let name = format!("test{number}");
+        let step = match self.dialect.is_32_bit_arm {
+            true => self.pick(&[1, 2, 4, 4, 4, 8, 8, 16]),
+            false => self.pick(&[1, 4, 4, 8, 8, 8, 16, 16, 16]),
+        };
+        if self.percent(70) {
+            let mut writer = Writer::new(self.rng.fork(), self.dialect, HELPER_STATEMENTS);
+            let p = Pointer::new("p", -POOL_BEFORE..POOL_AFTER, step);
+            self.helper = Some(writer.helper(&format!("helper{number}"), p));
+            self.text = writer.text + "\n";
+        }
         let pools = self.pick(&[[0, 0, 0], [1, 1, 1], [0, 0, 1], [1, 2, 1], [0, 1, 2]]);
         let element_types = [(); 3].map(|()| self.element_type());
         let mut parameters = String::new();
@@ -134,8 +201,8 @@ impl Writer {
             let restrict = alone && self.percent(60);
             parameters += &match (restrict, self.percent(25)) {
                 (true, _) => format!("char *restrict {name}, "),
-                (false, true) => format!("char {name}[static 64], "),
-                (false, false) => format!("char *{name}, "),
+                (false, true) if !self.dialect.cplusplus => format!("char {name}[static 64], "),
+                (false, _) => format!("char *{name}, "),
             };
             let pointer = Pointer::new(name, -POOL_BEFORE..POOL_AFTER, step);
             self.pointers.push(pointer.holding(element_types[pool]));
@@ -143,12 +210,15 @@ impl Writer {
         if self.percent(25) {
             self.pointers.push(global_pool().holding(element_types[0]));
         }
-        let (edge_bytes, alignment) = (self.edge.range.end, self.edge.alignment);
-        parameters += &match self.percent(50) {
-            true => {
-                format!("char edge[static {edge_bytes}] __attribute__((align_value({alignment})))")
-            }
-            false => "char *edge".to_owned(),
+        let edge_bytes = 4 * self.rng.i64(2..12);
+        let alignment = memory::alignment_of(edge_bytes);
+        self.edge = Some(Pointer::new("edge", 0..edge_bytes, alignment));
+        let aligned = format!("__attribute__((align_value({alignment})))");
+        let is_promised = self.percent(50);
+        parameters += &match (is_promised, self.dialect.cplusplus) {
+            (true, false) => format!("char edge[static {edge_bytes}] {aligned}"),
+            (true, true) => format!("u32 (&object)[{}]", edge_bytes / 4),
+            (false, _) => "char *edge".to_owned(),
         };
         let attribute = match self.percent(10) {
             true => self.pick(&["__attribute__((minsize)) ", "__attribute__((cold)) "]),
@@ -156,15 +226,38 @@ impl Writer {
         };
         let head = format!("TEST_ATTRIBUTES {attribute}u64 {name}({parameters}, VALUE_PARAMETERS)");
         self.block(&head, |writer| {
-            writer.declare_variables();
-            while writer.budget > 0 {
-                writer.statement();
+            if is_promised && writer.dialect.cplusplus {
+                writer.line("char *edge = (char *)&object;");
             }
-            let result = writer.hash_of_variables();
-            writer.line(&format!("return {result};"));
+            writer.declare_variables();
+            let calls_helper_first = writer.percent(50);
+            if writer.helper.is_some() && calls_helper_first {
+                writer.call_helper();
+            }
+            writer.statements();
+            if writer.helper.is_some() && !calls_helper_first {
+                writer.call_helper();
+            }
+            writer.finish();
         });
         let [p, q, r] = pools;
-        format!("{{{name}, {{{p}, {q}, {r}}}, {step}, {edge_bytes}}}, ")
+        format!("{{(test_function *){name}, {{{p}, {q}, {r}}}, {step}, {edge_bytes}}}, ")
+    }
+
+    fn statements(&mut self) {
+        while self.budget > 0 {
+            self.statement();
+        }
+    }
+
+    /// Returns all the variables, hashed, at times through a tail call.
+    fn finish(&mut self) {
+        let hash = self.hash_of_variables();
+        let result = match self.percent(20) {
+            true => format!("give_wide({}, {hash})", self.integer(Type::U32)),
+            false => hash,
+        };
+        self.line(&format!("return {result};"));
     }
 
     fn statement(&mut self) {
@@ -216,20 +309,34 @@ impl Writer {
 mod tests {
     use super::*;
 
+    fn dialect(seed: u64) -> Dialect {
+        let bit = |n: u32| seed >> n & 1 == 1;
+        Dialect {
+            is_32_bit_arm: bit(0),
+            floats: bit(1),
+            vectors: bit(1),
+            long_division: bit(2),
+            atomics: bit(3),
+            cplusplus: bit(4),
+            exceptions: bit(4),
+        }
+    }
+
     #[test]
     fn a_seed_names_one_program() {
-        assert_eq!(program(7, false), program(7, false));
-        let body = |seed| program(seed, false).split_off(PRELUDE.len());
+        assert_eq!(program(7, &dialect(7)), program(7, &dialect(7)));
+        let body = |seed| program(seed, &dialect(7)).split_off(PRELUDE.len());
         assert_ne!(body(7), body(8));
     }
 
     /// `Place::new` asserts that each access is in range.
     #[test]
     fn every_construct_is_written() {
-        let bodies = (0..500).map(|seed| program(seed, seed % 8 == 0).replace(PRELUDE, ""));
+        let bodies = (0..1000).map(|seed| program(seed, &dialect(seed)).replace(PRELUDE, ""));
         let all: String = bodies.collect();
         let constructs = "restrict static volatile __atomic_load_n __builtin_alloca aligned(64) \
-            set_jump switch asm PACKED roomy TRASH_FLOAT many( mix( global_pool memmove";
+            set_jump switch asm PACKED WORDS roomy TRASH_FLOAT many( mix( global_pool memmove \
+            catch Witness add_overflow take_record helper0 chosen (&object)";
         for construct in constructs.split_whitespace() {
             assert!(all.contains(construct), "no {construct}");
         }

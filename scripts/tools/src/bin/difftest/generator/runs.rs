@@ -19,12 +19,13 @@ impl Writer {
 
     pub(super) fn access(&mut self, place: &Place, direction: Direction) {
         let (ty, lvalue) = (place.ty, &place.lvalue);
-        if place.aligned && matches!(ty, U32 | U64) && self.percent(5) {
+        let is_one_access = ty == U32 || ty == U64 && !self.dialect.is_32_bit_arm;
+        if place.aligned && is_one_access && self.percent(5) {
             return self.ordered_access(place, direction);
         }
         match direction {
             Direction::Load => self.absorb(ty, lvalue),
-            Direction::Update if ty != S32 => {
+            Direction::Update if !matches!(ty, S8 | S16 | S32) => {
                 let operand = self.value(ty);
                 let update = self.combine(ty, lvalue, &operand);
                 self.line(&format!("{lvalue} = {update};"));
@@ -42,19 +43,16 @@ impl Writer {
         let pointer = format!("(volatile {ty}_any *)({address})");
         let value = self.integer(ty);
         let order = self.pick(&["__ATOMIC_RELAXED", "__ATOMIC_SEQ_CST"]);
-        let register = if ty == U32 { "%w1" } else { "%x1" };
-        match (direction, self.rng.u32(..3)) {
+        match (direction, self.rng.u32(u32::from(!self.dialect.atomics)..3)) {
             (Direction::Load, 0) => {
                 self.absorb(ty, &format!("__atomic_load_n({pointer}, {order})"))
             }
             (Direction::Load, _) => self.absorb(ty, &format!("*{pointer}")),
-            (Direction::Update, _) => {
+            (Direction::Update, _) if self.dialect.atomics => {
                 self.line(&format!("__atomic_fetch_add({pointer}, {value}, {order});"))
             }
             (_, 0) => self.line(&format!("__atomic_store_n({pointer}, {value}, {order});")),
-            (_, 1) => self.line(&format!(
-                r#"asm("str {register}, %0" : "=Q"(*{pointer}) : "r"({value}));"#
-            )),
+            (_, 1) => self.line(&format!("STORE_BY_ASM_{ty}(*{pointer}, {value});")),
             _ => self.line(&format!("*{pointer} = {value};")),
         }
     }
@@ -145,7 +143,7 @@ impl Writer {
     }
 
     pub(super) fn block_operation(&mut self) {
-        let bytes = self.pick(&[12, 16, 24, 32, 40, 64, 72, 96]);
+        let bytes = self.pick(&[7, 11, 12, 16, 24, 32, 40, 64, 72, 96]);
         let (to, from) = (self.address_of_bytes(bytes), self.address_of_bytes(bytes));
         let byte = self.pick(&[0, 0, 0xa5]);
         let line = match self.percent(50) {
@@ -158,8 +156,11 @@ impl Writer {
     /// A run up to one end of `edge`, and a neighbour beyond it that exists only if `roomy`.
     /// A load that is hoisted or widened without proof faults.
     pub(super) fn guarded_edge(&mut self) {
+        let Some(edge) = self.edge.clone() else {
+            return self.run();
+        };
         let mut types = self.neighbouring_types(3);
-        let (outer, edge) = (types[2], self.edge.clone());
+        let outer = types[2];
         types.pop();
         let span = |types: &[Type]| types.iter().map(|ty| ty.bytes()).sum::<i64>();
         if span(&types) > edge.bytes() || self.percent(25) {

@@ -1,11 +1,9 @@
 //! Statements that bring in a pointer or many values: cursors, objects on the stack, spills.
 
-use super::Writer;
 use super::memory::{Place, Pointer, Type, side_by_side};
+use super::{ROOMY_BYTES, Writer};
 
 const MAX_ROUNDS: i64 = 4;
-/// A pointer with this much range can be moved about and still have some left.
-const ROOMY_BYTES: i64 = 2048;
 
 impl Writer {
     /// A pointer that steps forwards or backwards between accesses, to invite writeback.
@@ -59,7 +57,7 @@ impl Writer {
     /// Another name for memory that is already in reach.
     pub(super) fn derived_pointer(&mut self) {
         let (base, name) = (self.pointer_to(ROOMY_BYTES), self.new_name("alias"));
-        let step = self.pick(&[4, 8, 16]);
+        let step = self.pick(&[1, 2, 4, 4, 8, 8, 16, 16]);
         let start = self.offset_in(&base, 4 * step, step);
         let moved = format!("{} + {start}", base.name);
         let line = match self.rng.u32(..4) {
@@ -90,7 +88,9 @@ impl Writer {
         let declaration = match self.rng.u32(..8) {
             0 | 1 => array(format!("{length} + {more}"), 16),
             2 if bytes < ROOMY_BYTES => {
-                format!("char *{name} = __builtin_alloca({bytes} + {more} * 16);")
+                format!(
+                    "char *{name} = (char *)__builtin_alloca_with_align({bytes} + {more} * 16, 128);"
+                )
             }
             3 => array(length.to_string(), 64),
             _ => array(length.to_string(), 16),

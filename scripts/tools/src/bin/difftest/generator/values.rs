@@ -9,26 +9,17 @@ pub struct Variable {
     pub ty: Type,
 }
 
-/// The type of the variables that take in values of type `ty`.
-fn register_type(ty: Type) -> Type {
-    match ty {
-        U8 | U16 => U32,
-        S32 | U128 => U64,
-        other => other,
-    }
-}
-
 impl Writer {
     pub(super) fn declare_variables(&mut self) {
         let mut types = vec![U64, U32];
-        types.extend(self.types.iter().copied().map(register_type));
+        types.extend(self.types.iter().map(|ty| ty.in_register()));
         for _ in 0..self.pick(&[0, 0, 1, 3, 6]) {
-            types.push(register_type(self.any_type()));
+            types.push(self.any_type().in_register());
         }
+        types.extend(vec![self.usual_integer(); self.pick(&[0, 1, 2, 4, 8])]);
         // Neighbouring statics, which LLVM may merge and address from one base.
         let storage = self.pick(&["", "", "", "", "", "", "static "]);
         for ty in types {
-            let name = self.new_name("v");
             let argument = self.pick(&["a", "b", "c", "d", "e", "f"]);
             let start = match ty {
                 F64 => format!("x + {}", self.constant(ty)),
@@ -36,21 +27,41 @@ impl Writer {
                 U32x2 => format!("(u32x2){{c, {argument}}}"),
                 U32x4 => format!("z + {}", self.constant(ty)),
                 F32x4 => format!("y * {}", self.constant(ty)),
-                _ => argument.to_owned(),
+                _ => format!("{argument} + {}", self.variables.len() / 4),
             };
+            let name = self.add_variable(ty);
             self.line(&match storage {
                 "" => format!("{ty} {name} = {start};"),
                 _ => format!("{storage}{ty} {name}; {name} += {start};"),
             });
             self.budget += 1;
-            self.variables.push(Variable { name, ty });
         }
     }
 
+    /// Names a variable, which the caller declares.
+    pub(super) fn add_variable(&mut self, ty: Type) -> String {
+        let name = self.new_name("v");
+        self.variables.push(Variable {
+            name: name.clone(),
+            ty,
+        });
+        name
+    }
+
+    pub(super) fn variables_of(&self, ty: Type) -> Vec<String> {
+        let fitting = self.variables.iter().filter(|variable| variable.ty == ty);
+        fitting.map(|variable| variable.name.clone()).collect()
+    }
+
     pub(super) fn variable(&mut self, ty: Type) -> Option<String> {
-        let mut fitting = self.variables.clone();
-        fitting.retain(|variable| variable.ty == ty);
-        (!fitting.is_empty()).then(|| self.pick(&fitting).name)
+        let fitting = self.variables_of(ty);
+        (!fitting.is_empty()).then(|| self.pick(&fitting))
+    }
+
+    /// Mostly the width of a register.
+    pub(super) fn usual_integer(&mut self) -> Type {
+        let narrow = if self.dialect.is_32_bit_arm { 85 } else { 40 };
+        if self.percent(narrow) { U32 } else { U64 }
     }
 
     pub(super) fn integer(&mut self, ty: Type) -> String {
@@ -58,24 +69,31 @@ impl Writer {
     }
 
     pub(super) fn any_integer(&mut self) -> String {
-        let ty = self.pick(&[U32, U64]);
+        let ty = self.usual_integer();
         self.integer(ty)
     }
 
     pub(super) fn hash_of_variables(&self) -> String {
+        let (words, rest): (Vec<_>, Vec<_>) = self.variables.iter().partition(|v| v.ty == U32);
+        let fold_word = |hash, v: &Variable| format!("({hash} * 3 + {})", v.name);
         let fold = |hash, v: &Variable| format!("fold({hash}, {})", bits(v.ty, &v.name));
-        self.variables.iter().fold("0".to_owned(), fold)
+        let start = words.into_iter().fold("0".to_owned(), fold_word);
+        rest.into_iter().fold(start, fold)
     }
 
     pub(super) fn condition(&mut self) -> String {
         let (value, bit) = (self.any_integer(), 1 << self.rng.u32(..8));
-        match self.rng.u32(..6) {
+        match self.rng.u32(..8) {
+            6 | 7 => self.comparison(),
             0 => format!("(u8){value} > {}", self.rng.u8(60..200)),
             1 => format!(
                 "__builtin_expect(!({value} & {bit}), {})",
                 self.rng.u32(..2)
             ),
-            2 => format!("{} & {bit}", self.place_of(U64).lvalue),
+            2 => {
+                let ty = self.usual_integer();
+                format!("{} & {bit}", self.place_of(ty).lvalue)
+            }
             _ => format!("{value} & {bit}"),
         }
     }
@@ -100,12 +118,12 @@ impl Writer {
 
     /// An expression of type `ty` that reads no memory.
     pub(super) fn value(&mut self, ty: Type) -> String {
-        match (self.rng.u32(..10), self.variable(register_type(ty))) {
+        match (self.rng.u32(..10), self.variable(ty.in_register())) {
             (0, _) => format!("({ty}){{0}}"),
             (1, _) | (_, None) => format!("({ty}){}", self.constant(ty)),
             (2..5, Some(name)) => {
-                let operand = self.constant(register_type(ty));
-                format!("({ty}){}", self.combine(register_type(ty), &name, &operand))
+                let operand = self.constant(ty.in_register());
+                format!("({ty}){}", self.combine(ty.in_register(), &name, &operand))
             }
             (_, Some(name)) if ty == U128 => format!("(u128){name} * {}", self.integer(U64)),
             (_, Some(name)) => format!("({ty}){name}"),
@@ -134,7 +152,7 @@ impl Writer {
     pub(super) fn absorb(&mut self, ty: Type, value: &str) {
         let target_type = match ty {
             U32 | S32 if self.percent(20) => self.pick(&[U32, U64]),
-            _ => register_type(ty),
+            _ => ty.in_register(),
         };
         let (target_type, value) = match (ty, self.variable(target_type)) {
             (U128, _) => (U64, format!("fold({value} >> 64, {value})")),
@@ -148,7 +166,7 @@ impl Writer {
 
     /// Work on registers alone, at times longer than LLVM looks ahead for a pair.
     pub(super) fn arithmetic(&mut self) {
-        let ty = self.pick(&[U32, U64]);
+        let ty = self.usual_integer();
         let (target, other) = (self.integer(ty), self.any_integer());
         match self.rng.u32(..8) {
             0 => {
@@ -159,15 +177,15 @@ impl Writer {
             1 => self.line(&format!(
                 "{target} = ({target} & ~0xff0ull) | ({other} & 0xff) << 4;"
             )),
-            2 => self.line(&format!(
-                r#"asm("eor %w0, %w0, %w0, lsl 3" : "+r"({}));"#,
-                self.variables[1].name
-            )),
-            3 => self.line(&format!("{target} += {target} / ((u8){other} + 2u);")),
+            2 => self.assembly(),
+            3 if ty == U32 || self.dialect.long_division => {
+                self.line(&format!("{target} += {target} / ((u8){other} + 2u);"))
+            }
+            4 => self.small_steps(),
             _ => {
                 let ty = self.any_type();
                 let value = self.constant(ty);
-                self.absorb(register_type(ty), &value);
+                self.absorb(ty.in_register(), &value);
             }
         }
     }
