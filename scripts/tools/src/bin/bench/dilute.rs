@@ -60,7 +60,10 @@ pub fn run(bench: &Bench, arguments: &Arguments) -> Result<Value> {
             ..bench.configuration()
         };
         for window in &arguments.window {
-            let mut settings = Vec::from_iter(toolchain::only_pairing_passes(|_| false));
+            let mut settings = Vec::from_iter(toolchain::disabling(
+                &bench.toolchain.shrinking_passes(),
+                |_| true,
+            ));
             settings.push(format!("-{PREFIX}enable=dilute"));
             settings.push(format!("-{PREFIX}dilute-window={window}"));
             let comparisons = bench.compare(&configuration, &settings)?;
