@@ -145,7 +145,8 @@ uint32_t dovetail::describeFlags(const MachineInstr &MI) {
          flagIf(MI.isInlineAsm(), DT_INLINE_ASM) |
          flagIf(MI.isDebugOrPseudoInstr(), DT_DEBUG) |
          flagIf(MI.getPreInstrSymbol() || MI.getPostInstrSymbol() ||
-                    MI.getPCSections() || hasDeactivationSymbol(MI),
+                    MI.getPCSections() || MI.getCFIType() ||
+                    hasDeactivationSymbol(MI),
                 DT_ANNOTATED) |
          flagIf(MI.isCall() && hasPureCallee(MI), DT_PURE_CALLEE);
 }

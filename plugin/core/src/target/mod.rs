@@ -1,6 +1,7 @@
 //! What differs between targets. The passes and their checkers ask it short questions.
 
 pub mod aarch64;
+mod hidden;
 pub mod thumb;
 
 use crate::machine::{Bank, Function, Inst, Isa, Reg, RegSet, View};

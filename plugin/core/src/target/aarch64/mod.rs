@@ -5,9 +5,9 @@ mod registers;
 
 pub use registers::register;
 
+use super::hidden::Hidden;
 use super::{Restrictions, Target};
 use crate::machine::{Bank, Function, Inst, Isa, RegSet, View};
-use hidden::Hidden;
 
 pub struct AArch64 {
     isa: Isa,
@@ -17,7 +17,7 @@ pub struct AArch64 {
 impl AArch64 {
     pub fn new(opcodes: Vec<&'static str>, classes: Vec<RegSet>) -> AArch64 {
         AArch64 {
-            hidden: Hidden::new(&opcodes),
+            hidden: Hidden::new(&hidden::TABLE, opcodes.len(), &classes),
             isa: Isa::new(opcodes, classes),
         }
     }
@@ -33,7 +33,7 @@ impl Target for AArch64 {
     }
 
     fn add_hidden_operands(&self, inst: &mut Inst) {
-        self.hidden.add_operands(inst);
+        self.hidden.add_operands(&self.isa, inst);
     }
 
     fn restrictions(&self, function: &Function) -> Restrictions {
