@@ -156,6 +156,10 @@ impl Build {
         for member in ArchiveFile::parse(&*bytes)?.members() {
             let member = member?;
             let member_name = OsStr::from_bytes(member.name());
+            // rustc wraps a crate's metadata in an object file.
+            if member.name().starts_with(b"lib.rmeta") {
+                continue;
+            }
             let label = member_label(Path::new(member_name));
             let name = match name {
                 "" => label,

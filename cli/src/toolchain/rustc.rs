@@ -13,6 +13,9 @@ use std::{env, fs};
 /// Lets a stable rustc take unstable flags, and its crates use unstable features.
 const BOOTSTRAP: &str = "RUSTC_BOOTSTRAP";
 
+/// Among the stable releases.
+const FIRST_TO_MANGLE_V0: [u32; 2] = [1, 97];
+
 #[derive(Clone)]
 pub struct Rustc {
     pub program: OsString,
@@ -115,8 +118,24 @@ impl Rustc {
         if !self.is_unlocked(arguments.values("--crate-name").last().as_deref()) {
             // The empty list refuses every `#![feature]`, as stable does.
             command.env(BOOTSTRAP, "1").arg("-Zallow-features=");
+            if self.mangles_the_old_way(arguments) {
+                command.args(["-Zunstable-options", "-Csymbol-mangling-version=legacy"]);
+            }
         }
         Ok(())
+    }
+
+    /// Unlocking makes v0 the default, which would rename every symbol and lengthen the file.
+    fn mangles_the_old_way(&self, arguments: &Arguments) -> bool {
+        let chooses = |option: String| {
+            let option = option.replace('_', "-");
+            option.starts_with("symbol-mangling-version") || option.starts_with("instrument-cov")
+        };
+        let release = self
+            .release
+            .split('.')
+            .map_while(|part| part.parse::<u32>().ok());
+        release.lt(FIRST_TO_MANGLE_V0) && !arguments.codegen_options().any(chooses)
     }
 
     /// Whether this call makes machine code for a processor that some pass works on.
@@ -210,8 +229,12 @@ impl Arguments {
             && ["link", "obj", "asm"].iter().any(|kind| self.emits(kind))
     }
 
+    fn codegen_options(&self) -> impl Iterator<Item = String> {
+        self.values("-C").chain(self.values("--codegen"))
+    }
+
     pub fn is_optimised(&self) -> bool {
-        let options = self.values("-C").chain(self.values("--codegen"));
+        let options = self.codegen_options();
         let level = options.filter(|option| option.starts_with("opt-level="));
         level.last().map_or(self.has("-O"), |l| l != "opt-level=0")
     }
