@@ -57,6 +57,8 @@ const ROWS: &[Row] = &[
     // Its scratch registers have no class. LLVM sorts them for `ldm` and `stm`.
     ("MEMCPY", &[EarlyFrom(5), WithinFrom(5, R0_TO_R12_AND_LR)]),
     ("tMOVi32imm", &[WithinFrom(0, LOW)]),
+    // The base that is written back must not be stored.
+    ("t2STRD_PRE t2STRD_POST", &[EarlyFrom(0)]),
     // Thumb-1 builds constants and scales a table's index with instructions that set the flags.
     (
         "tLEApcrelJT tBR_JTr tADJCALLSTACKDOWN tADJCALLSTACKUP",
