@@ -176,6 +176,10 @@ fn generate_bindings(llvms: &[Llvm]) -> Result<(), String> {
 fn build() -> Result<(), String> {
     let llvms = Llvm::find_all()?;
     generate_bindings(&llvms)?;
+    // Clippy links nothing, and compiles a build script of its own.
+    if cfg!(clippy) {
+        return Ok(());
+    }
     let shims = compile_shims(&llvms)?;
     for argument in &shims[0] {
         println!("cargo::rustc-link-arg={argument}");
