@@ -1,4 +1,5 @@
-//! Finds an LLVM and its plugin: the first prefix in `DOVETAIL_LLVM_PREFIX`, or else LLVM 22.
+//! Finds an LLVM and its plugin: the version in `DOVETAIL_LLVM`, or else the first prefix in
+//! `DOVETAIL_LLVM_PREFIX`, or else LLVM 22.
 
 use crate::{cache, process};
 use anyhow::{Context, Result, ensure};
@@ -22,22 +23,13 @@ pub struct Toolchain {
 impl Toolchain {
     /// With this plugin, or else the one that Cargo built.
     pub fn find(plugin: Option<&Path>) -> Result<Toolchain> {
-        let prefixes = env::var_os("DOVETAIL_LLVM_PREFIX").unwrap_or_default();
-        let config = match env::split_paths(&prefixes).find(|path| path != Path::new("")) {
-            Some(prefix) => prefix.join("bin/llvm-config"),
-            None if Command::new("llvm-config-22").output().is_ok() => "llvm-config-22".into(),
-            None => "llvm-config".into(),
-        };
-        let ask = |question| process::stdout(Command::new(&config).arg(question));
-        let llvm_bin = PathBuf::from(ask("--bindir")?.trim());
-        let release = ask("--version")?;
-        let major = release.split('.').next().unwrap_or_default();
+        let (major, llvm_bin) = find_llvm()?;
         let version = process::stdout(Command::new(llvm_bin.join("clang")).arg("--version"))?;
         let version = version.lines().next().unwrap_or_default().to_owned();
 
         let built = match plugin {
             Some(plugin) => plugin.to_owned(),
-            None => built_plugin(major)?,
+            None => built_plugin(&major)?,
         };
         let key = cache::fingerprint(&built).context("run `cargo build --release` first")?;
         let copy = |folder: &Path| Ok(fs::copy(&built, folder.join(LIBRARY)).map(drop)?);
@@ -94,6 +86,27 @@ impl Toolchain {
         ]
         .concat()
     }
+}
+
+/// Its major version, and the folder with its programs.
+fn find_llvm() -> Result<(String, PathBuf)> {
+    let locate = |config: PathBuf| -> Result<(String, PathBuf)> {
+        let ask = |question| process::stdout(Command::new(&config).arg(question));
+        let release = ask("--version")?;
+        let major = release.split('.').next().unwrap_or_default();
+        Ok((major.to_owned(), ask("--bindir")?.trim().into()))
+    };
+    let wanted = env::var("DOVETAIL_LLVM").ok();
+    let prefixes = env::var_os("DOVETAIL_LLVM_PREFIX").unwrap_or_default();
+    let named = env::split_paths(&prefixes).filter(|path| path != Path::new(""));
+    let mut found =
+        (named.map(|prefix| locate(prefix.join("bin/llvm-config")))).collect::<Result<Vec<_>>>()?;
+    let major = wanted.as_deref().unwrap_or("22");
+    let on_path = [format!("llvm-config-{major}"), "llvm-config".to_owned()];
+    found.extend(on_path.into_iter().flat_map(|name| locate(name.into())));
+    (found.into_iter())
+        .find(|(found, _)| wanted.is_none() || found == major)
+        .with_context(|| format!("LLVM {major} is neither in DOVETAIL_LLVM_PREFIX nor on the path"))
 }
 
 /// Beside this program, or one folder up from a test.
