@@ -33,6 +33,14 @@ pub fn set_allocated_type(alloca: InstructionValue, new: StructType) {
     }
 }
 
+pub fn calls_using(alloca: InstructionValue) -> Vec<InstructionValue> {
+    // SAFETY: the alloca is alive, nothing changes during the walk, and only calls are wrapped.
+    unsafe {
+        let calls = users(alloca.as_value_ref()).filter(|user| !LLVMIsACallInst(*user).is_null());
+        calls.map(|call| InstructionValue::new(call)).collect()
+    }
+}
+
 pub fn clear_metadata(instruction: InstructionValue, kind: u32) {
     // SAFETY: the instruction is alive, and null is how the C API removes an attachment.
     unsafe { LLVMSetMetadata(instruction.as_value_ref(), kind, std::ptr::null_mut()) }

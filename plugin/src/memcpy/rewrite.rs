@@ -9,7 +9,7 @@ use inkwell::attributes::AttributeLoc;
 use inkwell::context::ContextRef;
 use inkwell::module::Linkage;
 use inkwell::types::BasicType;
-use inkwell::values::{CallSiteValue, GlobalValue};
+use inkwell::values::{BasicValueEnum, CallSiteValue, GlobalValue};
 use std::collections::HashMap;
 use std::num::NonZeroU32;
 
@@ -17,6 +17,18 @@ use std::num::NonZeroU32;
 pub fn is_removable(global: GlobalValue) -> bool {
     matches!(global.get_linkage(), Linkage::Private | Linkage::Internal)
         && global.get_comdat().is_none()
+}
+
+/// Some LLVMs' markers start with a size, and order only the accesses within it.
+fn grow_lifetime_markers(slot: Slot, length: u32) {
+    let calls = objects::calls_using(slot.alloca).into_iter();
+    for marker in calls.filter(|call| operation::calls(*call, "llvm.lifetime.")) {
+        if let BasicValueEnum::IntValue(size) = operation::operand(marker, 0)
+            && size.get_zero_extended_constant() == Some(length.into())
+        {
+            marker.set_operand(0, size.get_type().const_int(padded(length).into(), false));
+        }
+    }
 }
 
 pub struct Rewriter<'m, 'a> {
@@ -84,6 +96,7 @@ impl<'m, 'a> Rewriter<'m, 'a> {
         slot.alloca.set_operand(0, count_type.const_int(1, false));
         let aligned = slot.alloca.set_alignment(slot.alignment.max(WORD));
         aligned.expect("an alloca has an alignment");
+        grow_lifetime_markers(slot, length);
     }
 
     fn clone_of(&mut self, global: GlobalValue<'a>, length: u32) -> GlobalValue<'a> {
