@@ -7,6 +7,7 @@
 
 #define LLVM_SINCE(Major) (LLVM_VERSION_MAJOR >= (Major))
 
+#include "llvm/Analysis/Loads.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/Passes.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
@@ -74,6 +75,19 @@ inline std::optional<uint64_t> entryCount(const llvm::Function &F) {
   if (auto Calls = F.getEntryCount())
     return Calls->getCount();
   return std::nullopt;
+#endif
+}
+
+// Whether Object had these bytes when the function began. It may be freed
+// since: that is for the caller to rule out.
+inline bool wasDereferenceable(const llvm::Value *Object, llvm::Align Alignment,
+                               const llvm::APInt &Size,
+                               const llvm::DataLayout &Layout) {
+#if LLVM_SINCE(23)
+  return isDereferenceableAndAlignedPointer(Object, Alignment, Size, Layout,
+                                            /*IgnoreFree=*/true);
+#else
+  return isDereferenceableAndAlignedPointer(Object, Alignment, Size, Layout);
 #endif
 }
 

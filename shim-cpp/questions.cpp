@@ -1,6 +1,5 @@
 // What is too costly to describe in advance.
 #include "machine_function.h"
-#include "llvm/Analysis/Loads.h"
 #include "llvm/CodeGen/LiveIntervals.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/Target/TargetMachine.h"
@@ -48,8 +47,8 @@ DtStorage dt_storage(DtFunction *F, uint32_t Memory, uint64_t Size,
   const Value *Object =
       MMO.getValue()->stripAndAccumulateConstantOffsets(Layout, Offset, true);
   if (Offset.isNegative() || Offset.urem(Alignment) ||
-      !isDereferenceableAndAlignedPointer(Object, Align(Alignment),
-                                          Offset + Size, Layout))
+      !dovetail::wasDereferenceable(Object, Align(Alignment), Offset + Size,
+                                    Layout))
     return DT_UNKNOWN_STORAGE;
   if (auto *Local = dyn_cast<AllocaInst>(Object);
       Local && Local->isStaticAlloca())
