@@ -79,6 +79,11 @@ fn for_clang(
     let (mut flags, mut warning) = (Vec::new(), None);
     if invocation.compiles() {
         flags = for_compiling(llvm, settings)?;
+        warning = embeds_bitcode(invocation).then(|| {
+            "under -fembed-bitcode clang makes the code in a second step, which loads no plugin. \
+             Use -Xclang -fembed-bitcode=all, which embeds the bitcode before it is optimised"
+                .to_owned()
+        });
     }
     if invocation.step() == Step::Link {
         // Not only under -flto: lld optimises whatever bitcode it is given.
@@ -96,6 +101,14 @@ fn for_clang(
         flags: never_unused(flags),
         warning,
     })
+}
+
+/// The driver then splits the compilation in two. It does not under LTO.
+fn embeds_bitcode(invocation: &Invocation) -> bool {
+    let mut options = invocation.options().rev();
+    let last = options.find(|option| option.starts_with("-fembed-bitcode"));
+    let embeds = ["", "=all", "=bitcode"].map(|kind| format!("-fembed-bitcode{kind}"));
+    last.is_some_and(|option| embeds.iter().any(|one| *one == option)) && !invocation.asks_for_lto()
 }
 
 pub fn for_compiling(llvm: u32, settings: &PluginSettings) -> Result<Vec<OsString>> {
