@@ -9,13 +9,29 @@ use dovetail_core::settings::{PREFIX, Pass};
 /// Both the annotation's keyword and the attribute's name.
 const DISABLE: &str = "dovetail-disable";
 
+/// Bitcode from the first release says "every pass" by naming these, which were all it had.
+const FIRST_PASSES: [Pass; 5] = [
+    Pass::PairEarly,
+    Pass::SlotOrder,
+    Pass::PairLate,
+    Pass::Dilute,
+    Pass::PadMemcpy,
+];
+
+fn with_later_passes(named: Vec<Pass>) -> Vec<Pass> {
+    match FIRST_PASSES.iter().all(|pass| named.contains(pass)) {
+        true => Pass::ALL.to_vec(),
+        false => named,
+    }
+}
+
 pub fn disabled_passes(function: IrFunction) -> Vec<Pass> {
     let read = match function.string_attribute(DISABLE) {
         Some(recorded) => match Pass::parse_list(&recorded) {
-            Ok(passes) => return passes,
+            Ok(passes) => return with_later_passes(passes),
             Err(problem) => Err(format!("attribute \"{DISABLE}\": {problem}")),
         },
-        None => from_annotations(&function.annotations()),
+        None => from_annotations(&function.annotations()).map(with_later_passes),
     };
     // Recording a faulty list as "every pass" keeps the next pass from repeating the error.
     let passes = read.unwrap_or_else(|problem| {

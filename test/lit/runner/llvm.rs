@@ -14,6 +14,8 @@ pub struct Llvm {
     pub bin: PathBuf,
     /// FileCheck and `not` come from here, for not every LLVM is packaged with them.
     pub reference_bin: PathBuf,
+    /// The `bin` of every LLVM under test.
+    pub all_bins: Vec<PathBuf>,
 }
 
 fn locate(config: &Path) -> Result<(u32, PathBuf), String> {
@@ -41,10 +43,12 @@ impl Llvm {
         let reference_bin = reference_bin.ok_or(format!(
             "the tests need LLVM {REFERENCE}: run scripts/setup"
         ))?;
+        let all_bins: Vec<_> = found.values().cloned().collect();
         let complete = |(major, bin)| Llvm {
             major,
             bin,
             reference_bin: reference_bin.clone(),
+            all_bins: all_bins.clone(),
         };
         Ok(found.into_iter().map(complete).collect())
     }

@@ -35,6 +35,8 @@ fn run(test: &Path, llvm: &Llvm) -> Result<(), Failed> {
             .args(["-e", "-o", "pipefail", "-c", &command])
             .env("PATH", tools.search_path())
             .env("XDG_CACHE_HOME", scratch.path().join("cache"))
+            .env("DOVETAIL_LLVM", llvm.major.to_string())
+            .env_remove("DOVETAIL_SETTINGS")
             .current_dir(scratch.path())
             .stdin(Stdio::null())
             .output()?;

@@ -17,6 +17,7 @@ const PACKAGES: &[(&str, &str)] = &[
     ("clang", "clang-22"),
     ("cmake", "cmake"),
     ("csmith", "csmith"),
+    ("jq", "jq"),
     ("ld.lld", "lld-22"),
     ("llc", "llvm-22"),
     ("make", "make"),
@@ -35,6 +36,9 @@ const FROM_LLVM: [&str; 4] = ["clang", "ld.lld", "llc", "opt"];
 
 /// An older clang reads `-mllvm` before it loads a pass plugin.
 const FIRST_TO_LOAD_EARLY: u32 = 22;
+
+/// This LLVM pads copies of strings itself, and then leaves Dovetail few to be tested on.
+const PADS_STRINGS: u32 = 20;
 
 /// Shorthands, longest first where one starts another. They may use the names that follow them.
 const SHORTHANDS: &[(&str, &str)] = &[
@@ -105,6 +109,11 @@ impl Tools<'_> {
             let load = "-fpass-plugin=%plugin";
             command = command.replace(load, &format!("-fplugin=%plugin {load}"));
         }
+        let unpadded = match self.llvm.major {
+            PADS_STRINGS => "-mllvm=-widen-global-strings=false",
+            _ => "",
+        };
+        command = command.replace("%unpadded", unpadded);
         command = command.replace("%llvm", &self.llvm.major.to_string());
         for word in command.split_whitespace() {
             if PACKAGES.iter().any(|(tool, _)| *tool == word) {
@@ -119,9 +128,13 @@ impl Tools<'_> {
             ("%S", test.parent().expect("a test is in a folder")),
             ("%t", scratch),
         ];
+        let quoted = |path: &Path| format!("'{}'", path.display());
         for (name, path) in paths {
-            command = command.replace(name, &format!("'{}'", path.display()));
+            command = command.replace(name, &quoted(path));
         }
+        let clangs = self.llvm.all_bins.iter();
+        let clangs: Vec<_> = clangs.map(|bin| quoted(&bin.join("clang"))).collect();
+        command = command.replace("%clangs", &clangs.join(" "));
         Ok(command.replace('\0', "%"))
     }
 }
