@@ -53,9 +53,11 @@ runs_like_stock() {
 }
 
 # within_best TABLE: every function on standard input, as `functions` prints it, has at most the
-# length that its row of the table calls best, and every row has a function.
+# length that its row of the table calls best, and every row has a function. A fifth column such as
+# `19:7,20:7` gives other lengths for those LLVMs.
 within_best() {
-  awk '
+  awk -v llvm="$DOVETAIL_LLVM" '
+    NR == FNR && match($5, llvm ":[0-9]+") { $4 = substr($5, RSTART + 3, RLENGTH - 3) + 0 }
     NR == FNR { if ($1 != "name") best[$1] = $4; next }
     !($1 in best) || $2 > best[$1] { print "longer than " best[$1] ": " $0; failed = 1 }
     { delete best[$1]; seen++ }

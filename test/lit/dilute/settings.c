@@ -1,5 +1,5 @@
 // Off by default, and on other targets, at -O0, past a limit and past -opt-bisect-limit.
-// RUN: . %S/Inputs/common.sh; has_nops() { %cc -S %s -o nops.s "$@" || exit; grep -qw nop nops.s; }; \
+// RUN: . %S/Inputs/common.sh; has_nops() { %cc -S %s -o nops.s "$@" || exit; grep -q '^\snop' nops.s; }; \
 // RUN:   no_nops() { ! has_nops "$@"; }; \
 // RUN:   has_nops "${dilute[@]}" -mcpu=cortex-a72; \
 // RUN:   no_nops -O2 -mcpu=cortex-a72; \
@@ -19,7 +19,7 @@
 
 // A core with no rule is left alone, with one warning for both functions.
 // RUN: . %S/Inputs/common.sh; for cpu in cortex-a53 cortex-a715; do \
-// RUN:   %cc "${dilute[@]}" -mcpu=$cpu -S %s -o $cpu.s; not grep -w nop $cpu.s; \
+// RUN:   %cc "${dilute[@]}" -mcpu=$cpu -S %s -o $cpu.s; not grep '^\snop' $cpu.s; \
 // RUN:   done 2>&1 | FileCheck %s --check-prefix=NO-RULE --implicit-check-not=warning:
 // NO-RULE: warning: dovetail-dilute does nothing: there is no rule for the CPU 'cortex-a53'
 // NO-RULE-SAME: -dovetail-dilute-granularity=8 and -dovetail-dilute-max-branches=4

@@ -1,5 +1,5 @@
 ; RUN: . %S/Inputs/common.sh; %llc "${options[@]}" -mcpu=cortex-a72 -pass-remarks=dovetail \
-; RUN:   -pass-remarks-missed=dovetail %s -o - 2>remarks.txt | FileCheck %s
+; RUN:   -pass-remarks-missed=dovetail %s -o - 2>remarks.txt | grep -v prefalign | FileCheck %s
 ; RUN: FileCheck %s --check-prefix=REMARK < remarks.txt
 
 ; Code in a section of its own keeps its padding there.

@@ -1,5 +1,5 @@
 // The same functions have a canary as without the pass, and a padded array is as far from it.
-// RUN: canaries() { clang --target=thumbv7m-none-eabi -O2 -S -o - %s "$@" | grep -E '^[a-z_0-9]+:|bl.*__stack_chk_fail'; }; \
+// RUN: canaries() { clang --target=thumbv7m-none-eabi -O2 %unpadded -S -o - %s "$@" | grep -E '^[a-z_0-9]+:|bl.*__stack_chk_fail'; }; \
 // RUN: for level in -fstack-protector "-fstack-protector --param=ssp-buffer-size=12" -fstack-protector-strong -fstack-protector-all; do \
 // RUN:   canaries $level > %t.stock && canaries %load -Rpass=dovetail $level > %t.padded 2> %t.log && \
 // RUN:   grep -q __stack_chk_fail %t.stock && cmp %t.stock %t.padded && \
@@ -8,7 +8,7 @@
 // CHECK: remark: padded memcpy from 10 to 12
 // CHECK: remark: padded memcpy from 19 to 20
 
-// RUN: layout() { clang --target=thumbv7m-none-eabi -O2 -fstack-protector-strong -Rpass-analysis=stack-frame-layout -c -o %t.o %s "$@" 2>&1 | \
+// RUN: layout() { clang --target=thumbv7m-none-eabi -O2 %unpadded -fstack-protector-strong -Rpass-analysis=stack-frame-layout -c -o %t.o %s "$@" 2>&1 | \
 // RUN:   awk -F '[][]|SP' '/Type: Protector/ { canary = $3 } /Type: Variable/ { print canary - $3 }'; }; \
 // RUN: layout > %t.stock && layout %load > %t.padded && grep -qx 20 %t.stock && cmp %t.stock %t.padded
 void use(void *);

@@ -1,6 +1,6 @@
 // Variables keep their names, their declared types and a location, and -g changes no code.
-// RUN: cc() { clang --target=thumbv7m-none-eabi -O2 -c %s "$@"; }; \
-// RUN: outline() { llvm-dwarfdump --verify "$1" > /dev/null && llvm-dwarfdump "$1" | grep -oE 'DW_TAG_[a-z_]+|DW_AT_location|DW_OP_(fbreg|addr)|DW_AT_(name|count|decl_line).*|"(const )?char\[.*'; }; \
+// RUN: cc() { clang --target=thumbv7m-none-eabi -O2 %unpadded -c %s "$@"; }; \
+// RUN: outline() { llvm-dwarfdump --verify "$1" > /dev/null && llvm-dwarfdump "$1" | grep -oE 'DW_TAG_[a-z_]+|DW_AT_location|DW_OP_(fbreg|breg13|addr)|DW_AT_(name|count|decl_line).*|"(const )?char\[.*'; }; \
 // RUN: cc -g -o %t.stock.o && cc %load -g -Rpass=dovetail -o %t.o 2> %t.log && cc %load -o %t.plain.o && \
 // RUN: outline %t.stock.o > %t.stock && outline %t.o > %t.padded && diff %t.stock %t.padded
 // RUN: FileCheck %s --check-prefix=PADDED < %t.log
@@ -8,12 +8,12 @@
 // RUN: cmp <(llvm-objcopy -O binary -j .text %t.o -) <(llvm-objcopy -O binary -j .text %t.plain.o -)
 // PADDED-COUNT-4: remark: padded
 // CHECK: DW_AT_location
-// CHECK: DW_OP_fbreg
+// CHECK: DW_OP_{{fbreg|breg13}}
 // CHECK-NEXT: "stored"
 // CHECK: "char[11]"
 
 // The store that replaces a copy takes over its source line and its link to the variable.
-// RUN: clang %load --target=thumbv7m-none-eabi -O2 -g -S -emit-llvm -o - %s | FileCheck %s --check-prefix=IR
+// RUN: clang %load --target=thumbv7m-none-eabi -O2 %unpadded -g -S -emit-llvm -o - %s | FileCheck %s --check-prefix=IR
 // IR: store i96 {{.*}} !dbg !{{[0-9]+}}, !DIAssignID [[LINK:![0-9]+]]
 // IR-NEXT: #dbg_assign({{.*}}, [[LINK]], ptr
 void use(void *);

@@ -1,9 +1,9 @@
 // _FORTIFY_SOURCE still knows the declared size of a padded slot, with and without LTO.
 // REQUIRES: arm-linux-gnueabihf-gcc, qemu-arm
-// RUN: cc() { clang --target=armv7a-linux-gnueabihf -O2 -D_FORTIFY_SOURCE=2 "$@"; }; \
-// RUN: for lto in -fno-lto -flto=full -flto=thin; do \
+// RUN: cc() { clang --target=armv7a-linux-gnueabihf -O2 %unpadded -D_FORTIFY_SOURCE=2 "$@"; }; \
+// RUN: unpadded=%unpadded; for lto in -fno-lto -flto=full -flto=thin; do \
 // RUN:   { cc %load $lto -Rpass=dovetail -c %s -o %t.main.o && cc %load $lto -DLIBRARY -c %s -o %t.library.o && \
-// RUN:     cc $lto -static -fuse-ld=lld -Xlinker --load-pass-plugin=%plugin -Wl,-mllvm,-pass-remarks=dovetail %t.main.o %t.library.o -o %t; } > %t.log 2>&1 && \
+// RUN:     cc $lto ${unpadded:+-Wl,$unpadded} -static -fuse-ld=lld -Xlinker --load-pass-plugin=%plugin -Wl,-mllvm,-pass-remarks=dovetail %t.main.o %t.library.o -o %t; } > %t.log 2>&1 && \
 // RUN:   grep 'padded memcpy from 19 to 20' %t.log && \
 // RUN:   qemu-arm %t 123456789012345678 | FileCheck %s --check-prefix=FITS && \
 // RUN:   (ulimit -c 0; ! qemu-arm %t 1234567890123456789) 2>&1 | FileCheck %s --check-prefix=OVERFLOW || exit 1; done

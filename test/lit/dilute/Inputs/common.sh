@@ -30,10 +30,10 @@ diluted() {
 
 without_padding() {
   sed -E -e 's,[[:space:]]*(//|;).*,,' -e 's/LBB[0-9]+_[0-9]+/LBB/g' -e 's/(catch|dtor)[$][0-9]+/\1/g' "$1" |
-    grep -Ev '^[[:space:]]*(nop|[.]?LBB:|[.]p2align[[:space:]]+[0-9])?$'
+    grep -Ev '^[[:space:]]*(nop|[.]?LBB:|[.]p2align[[:space:]]+[0-9]|[.]prefalign.*)?$'
 }
 
 # only_nops_added STOCK.s NEW.s: every other instruction and directive is as it was.
 only_nops_added() {
-  (($(grep -cw nop "$2") > $(grep -cw nop "$1"))) && diff <(without_padding "$1") <(without_padding "$2")
+  (($(grep -c '^\snop' "$2") > $(grep -c '^\snop' "$1"))) && diff <(without_padding "$1") <(without_padding "$2")
 }
