@@ -13,6 +13,9 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
+/// Less than this many bytes between functions is the usual play of alignment.
+const NOTABLE_GAP: i64 = 256;
+
 #[derive(Serialize)]
 pub struct Comparison {
     pub counted: Category,
@@ -164,12 +167,29 @@ impl Comparison {
         Ok(())
     }
 
+    /// A linker may add a whole page for one stub, and so hide or feign a gain.
+    fn change_between_functions(&self) -> Option<String> {
+        let growth = |old: Counts, new: Counts| new.bytes() as i64 - old.bytes() as i64;
+        let of_function =
+            |f: &ChangedFunction| growth(f.old.unwrap_or_default(), f.new.unwrap_or_default());
+        let within: i64 = self.functions.iter().map(of_function).sum();
+        let between = growth(self.old, self.new) - within;
+        let matters = between.abs() >= NOTABLE_GAP && 2 * between.abs() > within.abs();
+        (matters && !self.functions.is_empty()).then(|| {
+            format!(
+                "the functions changed by {within:+} bytes. The other {between:+} are padding, \
+                 code without a symbol, or the linker's stubs, as for Cortex-A53 erratum 843419"
+            )
+        })
+    }
+
     fn finish(&mut self, unmatched: &[&str]) {
         self.changed_functions = self.functions.len();
         self.functions.sort_by_key(ChangedFunction::rank);
         if !self.isas.contains(&Isa::AArch64) {
             self.density_rule = None;
         }
+        self.notes.extend(self.change_between_functions());
         if let [first, ..] = unmatched {
             let count = unmatched.len();
             let note = format!("left out, as only one build has them: {count}, such as {first}");

@@ -54,6 +54,10 @@
 // RUN: truncate -s 6G disk.img; ulimit -v 4000000; not dovetail report disk.img new/code.o 2>&1 | grep 'it is no object file'
 // RUN: dovetail report absent absent 2> /dev/full || status=$?; test $status = 1
 
+// What a linker puts between the functions can hide their gain.
+// RUN: echo '.skip 4096' | clang --target=aarch64-linux-gnu -c -x assembler - -o stub.o; ld.lld -shared -Bsymbolic new/code.o stub.o -o stub.so
+// RUN: dovetail report old/lib.so stub.so | grep 'note: the functions changed by -4 bytes. The other +4096 are padding'
+
 // A thin archive may name its members by absolute paths.
 // RUN: for side in old new; do llvm-ar rcT $side.a "$PWD/$side/code.o"; done; dovetail report old.a new.a | grep '32 -> 28'
 
