@@ -6,6 +6,10 @@ static void print(const char *text) {
 static void leave(void) { system_call(SYS_EXIT, 0, 0, 0); }
 
 static void protect(char *page, int bytes, int protection) {
+#ifdef TAGS
+  enum { TAGGED = 0x20 };
+  protection |= TAGGED;
+#endif
   if (system_call(SYS_MPROTECT, (address)page, bytes, protection))
     __builtin_trap();
 }

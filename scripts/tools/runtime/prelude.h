@@ -34,6 +34,9 @@ INLINE u64 fold(u64 hash, u64 value) {
 #define FLOAT_PARAMETERS
 #else
 #define FLOAT_PARAMETERS , f64 x, f32 y, u32x4 z
+#endif
+
+#if !defined(INTEGER_ONLY) || defined(GATED_FPU)
 TYPE(f32, float)
 TYPE(f64, double)
 TYPE(u32x2, u32 __attribute__((vector_size(8))))
@@ -70,6 +73,7 @@ extern "C" {
 typedef u64 test_function(char *p, char *q, char *r, char *edge,
                           VALUE_PARAMETERS);
 struct test {
+  const char *name;
   test_function *function;
   // Where p, q and r point. Two in one pool lie within a few steps of each
   // other.
@@ -77,12 +81,17 @@ struct test {
   // Unless `roomy` is set, these bytes at `edge` begin or end at an unmapped
   // page.
   int edge_bytes;
+  // Unless `roomy` is set, the 16 bytes this far into `edge` have another tag.
+  // Negative for none.
+  int foreign_granule;
 };
 // Ends with a null function.
 extern const struct test tests[];
 // The middle of pool 0, where its pointers point, is at `global_pool +
 // POOL_BEFORE`.
 extern char global_pool[] __attribute__((aligned(16)));
+// Nothing reads it, so the output does not depend on addresses.
+extern char *kept_address;
 
 // The runtime's functions. Each overwrites every register that it may.
 #define NOTHROW __attribute__((nothrow))
@@ -93,6 +102,8 @@ NOTHROW __attribute__((pure)) u64 digest(const char *, int bytes);
 NOTHROW void fill(char *, int bytes, u64 seed);
 NOTHROW void note_distance(const char *, const char *);
 NOTHROW char *launder(char *);
+// Unmaps `edge` for the rest of the call, unless `keep` is set. Returns `keep`.
+NOTHROW u32 release(char *edge, u32 keep);
 // These hash their arguments into the output. `give` is not `take`, so that
 // LLVM cannot merge two calls.
 NOTHROW u32 take1(u32), take2(u32, u32), take3(u32, u32, u32);

@@ -7,6 +7,11 @@ __SIZE_TYPE__ strlen(const char *text) {
   return *text ? 1 + strlen(text + 1) : 0;
 }
 
+enum { PAGE = 65536, INACCESSIBLE = 0, WRITABLE = 3 };
+
+// Not every object format can align a variable to a page.
+static char *page_in(char *space) { return space + -(address)space % PAGE; }
+
 #define NAKED __attribute__((naked, noinline))
 #ifdef __aarch64__
 #include "aarch64.h"
@@ -18,15 +23,19 @@ __SIZE_TYPE__ strlen(const char *text) {
 #else
 #include "linux.h"
 #endif
-#ifdef EXCEPTIONS
+#if defined(EXCEPTIONS) && defined(_WIN32)
+#include "funclets.h"
+#elif defined(EXCEPTIONS)
 #include "exceptions.h"
 #endif
 
-enum { CALLS = 24, POOLS = 3, SPREAD = 32, PAGE = 65536 };
+enum { CALLS = 24, PROBE_CALLS = 6, POOLS = 3, SPREAD = 32 };
 enum { POOL_BYTES = POOL_BEFORE + SPREAD + POOL_AFTER };
 
 char global_pool[POOLS * POOL_BYTES];
-static char fenced[3][PAGE] __attribute__((aligned(PAGE)));
+char *kept_address;
+// Three pages, of which only the middle one is mapped.
+static char (*fenced)[PAGE];
 static u64 hash, random_state;
 address __stack_chk_guard = 0x5eed5e00;
 
@@ -78,6 +87,13 @@ void note_distance(const char *to, const char *from) {
 char *launder(char *pointer) {
   scramble();
   return pointer;
+}
+
+u32 release(char *edge, u32 keep) {
+  if (!keep)
+    protect(fenced[1], PAGE, INACCESSIBLE);
+  scramble();
+  return keep;
 }
 
 u32 take4(u32 a, u32 b, u32 c, u32 d) {
@@ -143,6 +159,18 @@ void *memset(void *to, int byte, __SIZE_TYPE__ count) {
 
 void __stack_chk_fail(void) { __builtin_trap(); }
 
+// What LLVM's code calls on these systems.
+#ifdef __APPLE__
+void bzero(void *to, __SIZE_TYPE__ count) { memset(to, 0, count); }
+#elif defined(_WIN32)
+address __security_cookie = 0x5eed5e00;
+NAKED void __security_check_cookie(address cookie) {
+  asm("adrp x16, __security_cookie\n ldr x16, [x16, :lo12:__security_cookie]\n"
+      "cmp x0, x16\n b.ne __stack_chk_fail\n ret");
+}
+NAKED void __chkstk(void) { asm("mov x16, #16\n mov x17, #17\n ret"); }
+#endif
+
 // Hashes memory and gives it new contents, so that a later store cannot hide a
 // wrong one.
 static void note_and_renew(char *memory, int bytes) {
@@ -172,6 +200,28 @@ static void note_memory(void) {
 #define FLOAT_ARGUMENTS , (u8)v[6] / 7.0, (u8)v[7] / 3.0f, PACKED(u32x4, v, 8)
 #endif
 
+// Takes away what a call may use only if `roomy` is set.
+static void restrict_machine(const struct test *test, char *edge) {
+#ifdef TAGS
+  if (test->foreign_granule >= 0)
+    set_tag(edge + test->foreign_granule, 5);
+#endif
+#ifdef GATED_FPU
+  switch_fpu(0);
+#endif
+}
+
+static void free_machine(const struct test *test, char *edge) {
+#ifdef TAGS
+  if (test->foreign_granule >= 0)
+    set_tag(edge + test->foreign_granule, 0);
+#endif
+#ifdef GATED_FPU
+  switch_fpu(1);
+#endif
+  protect(fenced[1], PAGE, WRITABLE);
+}
+
 static void call(const struct test *test, int round) {
   char *pointers[3];
   for (int i = 0; i < 3; i++)
@@ -191,6 +241,8 @@ static void call(const struct test *test, int round) {
 #define HOLD_FLOAT(n)                                                          \
   f64 float##n = n;                                                            \
   asm volatile("" : "+w"(float##n));
+  if (!roomy)
+    restrict_machine(test, edge);
   GENERAL(HOLD_GENERAL)
   FLOAT(HOLD_FLOAT);
   u64 result =
@@ -199,22 +251,26 @@ static void call(const struct test *test, int round) {
 #define NOTE_GENERAL(n) note(general##n);
 #define NOTE_FLOAT(n) note(bits_f64(float##n));
   GENERAL(NOTE_GENERAL) FLOAT(NOTE_FLOAT) note(result);
+  free_machine(test, edge);
 }
 
 __attribute__((noinline)) void run_tests(void) {
-  protect(fenced[0], PAGE, 0);
-  protect(fenced[2], PAGE, 0);
+  static char space[4 * PAGE];
+  fenced = (char (*)[PAGE])page_in(space);
+  protect(fenced[0], 3 * PAGE, INACCESSIBLE);
+  protect(fenced[1], PAGE, WRITABLE);
   note_memory();
   for (const struct test *test = tests; test->function; test++) {
     hash = 0;
-    for (int round = 0; round < CALLS; round++) {
+    int calls = test->name[0] == 'p' ? PROBE_CALLS : CALLS;
+    for (int round = 0; round < calls; round++) {
       call(test, round);
       note_memory();
     }
-    char line[] = "test0 0123456789abcdef\n";
-    line[4] += test - tests;
+    char line[] = " 0123456789abcdef\n";
     for (int digit = 0; digit < 16; digit++)
-      line[6 + digit] = "0123456789abcdef"[hash >> 4 * digit & 15];
+      line[1 + digit] = "0123456789abcdef"[hash >> 4 * digit & 15];
+    print(test->name);
     print(line);
   }
   leave();

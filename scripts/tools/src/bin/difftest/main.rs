@@ -4,6 +4,7 @@
 mod configuration;
 mod corrupt;
 mod generator;
+mod image;
 mod memcpy;
 mod platform;
 mod source;
@@ -26,6 +27,8 @@ use trial::{Trial, Verdict, Workspace};
 
 /// How much of a failure's message is shown.
 const LINES_SHOWN: usize = 30;
+/// Every configuration is drawn many times in so many seeds.
+const SEEDS_SEARCHED: u64 = 100_000;
 
 /// Builds random programs with and without Dovetail, runs both under qemu, and compares them.
 #[derive(Parser)]
@@ -37,13 +40,16 @@ struct Options {
     /// How many seeds to try
     #[arg(long, short = 'n', default_value = "200")]
     count: NonZeroU32,
+    /// Skip the seeds that are not built with this, a part of any row's name in the report
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    only: Option<String>,
     /// Where the programs come from
     #[arg(long, value_enum, default_value_t = Generator::Dovetail)]
     generator: Generator,
-    /// The instruction set
+    /// What to build for
     #[arg(long, short, value_enum, default_value_t = Target::Aarch64)]
     target: Target,
-    /// Compile for the targets that cannot run here, with the machine verifier on
+    /// Only compile, with the machine verifier on, for systems other than plain Linux
     #[arg(long)]
     compile_only: bool,
     /// A further -dovetail-… setting, such as `-s limit=3`; may be repeated
@@ -80,6 +86,21 @@ struct Campaign {
 }
 
 impl Campaign {
+    fn seeds(&self) -> Result<Vec<u64>> {
+        let Options { seed, count, only, .. } = &self.options;
+        let (first, count) = (u64::from(*seed), count.get() as usize);
+        let Some(only) = only else {
+            return Ok((first..).take(count).collect());
+        };
+        let is_wanted = |seed: &u64| {
+            let traits = self.source.configuration(*seed).traits();
+            traits.iter().any(|name| name.contains(only))
+        };
+        let is_ever_drawn = (first..first + SEEDS_SEARCHED).any(|seed| is_wanted(&seed));
+        ensure!(is_ever_drawn, "no program is built with '{only}'");
+        Ok((first..).filter(is_wanted).take(count).collect())
+    }
+
     fn try_seed(&self, seed: u64) -> Result<Outcome> {
         let usual = || cache::checkout().join("target/difftest");
         let output = self.options.output.clone().unwrap_or_else(usual);
@@ -172,8 +193,6 @@ fn main() -> ExitCode {
 fn run() -> Result<()> {
     let options = Options::parse();
     parallel::set_jobs(options.jobs)?;
-    let first = u64::from(options.seed);
-    let seeds: Vec<_> = (first..first + u64::from(options.count.get())).collect();
     let toolchain = Toolchain::find(options.plugin.as_deref())?;
     toolchain.check(&options.settings)?;
     let campaign = Campaign {
@@ -181,6 +200,7 @@ fn run() -> Result<()> {
         toolchain,
         options,
     };
+    let seeds = campaign.seeds()?;
     let mut summary = Summary::default();
     for outcome in parallel::map("testing", &seeds, |seed| campaign.try_seed(*seed))? {
         summary.add(outcome);

@@ -13,6 +13,10 @@ use std::process::Command;
 /// CPU seconds.
 pub const COMPILE_LIMIT: u32 = 600;
 
+/// The architected pointer-authentication cipher is very slow to emulate.
+const AARCH64_CPU: &str = "max,pauth-impdef=on";
+/// SVE has 256 bits, and NEON traps in streaming mode.
+const VECTOR_OPTIONS: &str = "sve-default-vector-length=32,sme_fa64=off";
 const BOARD_OPTIONS: &str = "-nodefaults -nic none -display none -chardev stdio,id=out \
     -semihosting-config enable=on,chardev=out -kernel";
 
@@ -22,10 +26,22 @@ pub enum Platform {
     #[default]
     None,
     AArch64,
+    /// qemu's generic AArch64 board.
+    Virt,
+    Windows,
+    /// With the architecture's name.
+    Apple(&'static str),
     /// An A-profile core, which runs all Thumb code up to Armv8.0-M.
     Arm,
     /// A board with a Cortex-M55, for Armv8.1-M and for code that must not be unaligned.
     CortexM,
+}
+
+impl Platform {
+    /// Whether the linker's output is anything but what qemu loads.
+    pub fn needs_repacking(self) -> bool {
+        matches!(self, Platform::Windows | Platform::Apple(_))
+    }
 }
 
 pub struct Linker<'a> {
@@ -35,46 +51,66 @@ pub struct Linker<'a> {
 }
 
 impl Linker<'_> {
-    /// The command that links `input`, all but its output. `arguments` are for lld.
-    pub fn command(&self, input: &str, arguments: &[String]) -> Result<Command> {
+    /// The command that links `input` into `output`. `arguments` are for lld.
+    pub fn command(&self, input: &str, output: &str, arguments: &[String]) -> Result<Command> {
         let configuration = self.configuration;
         if self.generator == Generator::Csmith {
             let mut clang = llvm_tool(self.toolchain, "clang");
             clang.args(&configuration.machine_flags);
-            clang.args(["-static", "-fuse-ld=lld"]);
+            clang.args(["-static", "-fuse-ld=lld", "-o", output]);
             clang.args(arguments.iter().flat_map(|argument| ["-Xlinker", argument]));
             clang.args(["-Xlinker", input]);
             return Ok(clang);
         }
-        // GNU ld starts in a sixth of lld's time, and that is most of so small a link.
-        let needs_lld = configuration.lto.is_some() || configuration.has("-frwpi");
-        let linker = |gnu: &str| match needs_lld {
-            true => llvm_tool(self.toolchain, "ld.lld"),
-            false => Command::new(gnu),
-        };
-        let (mut linker, library) = match configuration.platform {
-            Platform::None => bail!("this target is only compiled for"),
-            Platform::AArch64 => {
-                let mut linker = linker("aarch64-linux-gnu-ld");
-                linker.arg("--eh-frame-hdr");
-                (linker, "aarch64-linux-gnu-gcc -print-file-name=libgcc_eh.a")
-            }
-            Platform::Arm | Platform::CortexM => {
-                let mut linker = linker("arm-none-eabi-ld");
-                if configuration.platform == Platform::CortexM {
-                    linker.arg("-T").arg(sources().join("cortex-m.ld"));
-                }
-                linker.args(configuration.big_endian.then_some("--be8"));
-                // libgcc's helpers take floats in core registers under every ABI.
-                linker.args(["--no-warn-mismatch", "-z", "norelro"]);
-                let library = "arm-none-eabi-gcc -mthumb -march=armv7 -print-libgcc-file-name";
-                (linker, library)
-            }
+        let mut linker = self.linker()?;
+        match configuration.platform {
+            Platform::Windows => linker.arg(format!("/out:{output}")),
+            _ => linker.args(["-o", output]),
         };
         linker.arg(self.runtime()?).args(arguments).arg(input);
-        match configuration.big_endian {
-            true => linker.arg("-EB"),
-            false => linker.arg(file_named_by(library)?),
+        let libgcc = match configuration.platform {
+            _ if configuration.big_endian => None,
+            Platform::AArch64 => Some("aarch64-linux-gnu-gcc -print-file-name=libgcc_eh.a"),
+            Platform::Arm | Platform::CortexM => {
+                Some("arm-none-eabi-gcc -mthumb -march=armv7 -print-libgcc-file-name")
+            }
+            _ => None,
+        };
+        linker.args(libgcc.map(file_named_by).transpose()?);
+        Ok(linker)
+    }
+
+    fn linker(&self) -> Result<Command> {
+        let configuration = self.configuration;
+        // libgcc's helpers take floats in core registers under every ABI.
+        const ARM: (&str, &str) = ("arm-none-eabi-ld", "--no-warn-mismatch -z norelro");
+        let (name, options) = match configuration.platform {
+            Platform::None => bail!("this target is only compiled for"),
+            Platform::AArch64 => ("aarch64-linux-gnu-ld", "--eh-frame-hdr"),
+            Platform::Virt => ("aarch64-linux-gnu-ld", "-Ttext=0x40100000"),
+            Platform::Windows => (
+                "lld-link",
+                "/entry:_start /subsystem:console /nodefaultlib /base:0x140000000",
+            ),
+            Platform::Apple(architecture) => {
+                let system = if architecture == "arm64" { "macos" } else { "watchos" };
+                let target = format!("-arch {architecture} -platform_version {system} 14 14");
+                ("ld64.lld", &*format!("{target} -e __start -no_fixup_chains -pagezero_size 0x100000"))
+            }
+            Platform::Arm | Platform::CortexM => ARM,
+        };
+        // GNU ld starts in a sixth of lld's time, and that is most of so small a link.
+        let needs_lld = configuration.lto.is_some() || configuration.has("-frwpi");
+        let mut linker = match name {
+            _ if name.contains("lld") => llvm_tool(self.toolchain, name),
+            _ if needs_lld => llvm_tool(self.toolchain, "ld.lld"),
+            _ => Command::new(name),
+        };
+        linker.args(options.split(' '));
+        match (configuration.platform, configuration.big_endian) {
+            (Platform::CortexM, _) => linker.arg("-T").arg(sources().join("cortex-m.ld")),
+            (Platform::Arm, true) => linker.args(["-EB", "--be8"]),
+            (_, big_endian) => linker.args(big_endian.then_some("-EB")),
         };
         Ok(linker)
     }
@@ -85,12 +121,11 @@ impl Linker<'_> {
         let mut clang = self.toolchain.tool("clang");
         clang.args(&self.configuration.machine_flags);
         clang.args(["-O2", "-c", "-w", "-ffreestanding", "-fomit-frame-pointer"]);
+        // Stock LLVM crashes on its loops with SVE.
+        clang.args(["-fno-vectorize", "-fno-slp-vectorize"]);
         // BTI is enforced only if every object asks for it.
         if self.configuration.platform == Platform::AArch64 {
             clang.arg("-mbranch-protection=bti");
-        }
-        if self.configuration.platform == Platform::CortexM {
-            clang.arg("-DBOARD");
         }
         // A board then traps unaligned accesses, the runtime's too.
         let strict = "-mno-unaligned-access";
@@ -135,14 +170,16 @@ pub fn llvm_tool(toolchain: &Toolchain, name: &str) -> Command {
 
 /// The command that runs `executable` for at most so many seconds of CPU time.
 pub fn emulator(configuration: &Configuration, executable: &str, seconds: u32) -> Result<Command> {
-    // The architected pointer-authentication cipher is very slow to emulate.
     let words = match (configuration.platform, configuration.big_endian) {
         (Platform::None, _) => bail!("this target is only compiled for"),
-        (Platform::AArch64, false) => "qemu-aarch64 -cpu max,pauth-impdef=on",
-        (Platform::AArch64, true) => "qemu-aarch64_be -cpu max,pauth-impdef=on",
-        (Platform::Arm, false) => "qemu-arm -cpu max",
-        (Platform::Arm, true) => "qemu-armeb -cpu max",
-        (Platform::CortexM, _) => &format!("qemu-system-arm -M mps3-an547 {BOARD_OPTIONS}"),
+        (Platform::Arm, false) => "qemu-arm -cpu max".to_owned(),
+        (Platform::Arm, true) => "qemu-armeb -cpu max".to_owned(),
+        (Platform::CortexM, _) => format!("qemu-system-arm -M mps3-an547 {BOARD_OPTIONS}"),
+        (Platform::Virt, _) => {
+            format!("qemu-system-aarch64 -M virt -m 8 -cpu {AARCH64_CPU} {BOARD_OPTIONS}")
+        }
+        (_, false) => format!("qemu-aarch64 -cpu {AARCH64_CPU},{VECTOR_OPTIONS}"),
+        (_, true) => format!("qemu-aarch64_be -cpu {AARCH64_CPU}"),
     };
     let words: Vec<_> = words.split_whitespace().collect();
     let mut qemu = process::with_time_limit(seconds, words[0]);

@@ -1,9 +1,10 @@
 //! Where a seed's program comes from, and how it is built.
 
 use crate::configuration::{Configuration, aarch64, thumb};
+use crate::platform::Platform;
 use crate::trial::Workspace;
 use crate::{Options, generator, memcpy};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use dovetail_core::settings::Pass;
 use dovetail_tools::corpus::{self, Program, Suite};
 use dovetail_tools::toolchain::Toolchain;
@@ -26,7 +27,10 @@ pub enum Generator {
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Target {
+    /// AArch64 on Linux, and on a bare board
     Aarch64,
+    /// AArch64 for Windows, Apple, Android and kernels, with ILP32, SVE and SME
+    Foreign,
     /// Thumb-2, with a little Thumb-1 and A32
     Thumb,
 }
@@ -46,6 +50,11 @@ pub struct Source {
 impl Source {
     pub fn new(options: &Options, toolchain: &Toolchain) -> Result<Source> {
         let generator = options.generator;
+        let has_no_runtime = matches!(generator, Generator::Csmith | Generator::Memcpy);
+        ensure!(
+            !(options.target == Target::Foreign && has_no_runtime && !options.compile_only),
+            "this generator's programs cannot run on foreign targets; add --compile-only"
+        );
         Ok(Source {
             target: options.target,
             passes: toolchain.shrinking_passes(),
@@ -75,8 +84,12 @@ impl Source {
         let turn = (seed % files + seed / files) as usize;
         let (passes, needs_libc) = (&self.passes, self.generator == Generator::Csmith);
         match self.target {
-            Target::Aarch64 if self.compile_only => aarch64::foreign(seed, passes, turn),
-            Target::Aarch64 => aarch64::linux(seed, passes, needs_libc),
+            Target::Aarch64 | Target::Foreign if self.compile_only => Configuration {
+                platform: Platform::None,
+                ..aarch64::foreign(seed, passes, turn)
+            },
+            Target::Foreign => aarch64::foreign(seed, passes, turn),
+            Target::Aarch64 => aarch64::native(seed, passes, needs_libc),
             Target::Thumb if self.compile_only => thumb::foreign(seed, passes, turn),
             Target::Thumb if needs_libc => thumb::linux(seed, passes),
             Target::Thumb => thumb::bare_metal(seed, passes),
@@ -96,7 +109,7 @@ impl Source {
         if self.compile_only {
             add(LINUX_HEADERS);
             add(match self.target {
-                Target::Aarch64 => "-idirafter /usr/aarch64-linux-gnu/include",
+                Target::Aarch64 | Target::Foreign => "-idirafter /usr/aarch64-linux-gnu/include",
                 Target::Thumb => "-idirafter /usr/arm-linux-gnueabihf/include -D__ARM_PCS_VFP",
             });
         }

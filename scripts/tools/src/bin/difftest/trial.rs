@@ -3,7 +3,7 @@
 use crate::configuration::Configuration;
 use crate::platform::{self, Linker, Platform};
 use crate::source::Generator;
-use crate::{Campaign, corrupt};
+use crate::{Campaign, corrupt, image};
 use anyhow::Result;
 use dovetail_tools::compile::{FROM_BITCODE, TO_BITCODE};
 use dovetail_tools::process;
@@ -48,6 +48,11 @@ impl Workspace {
     pub fn run(&mut self, command: &mut Command) -> Result<std::process::Output> {
         self.commands += &(process::shown(command) + "\n");
         process::run(command.current_dir(&self.folder))
+    }
+
+    fn attempt(&mut self, command: &mut Command) -> Result<std::process::Output> {
+        self.commands += &(process::shown(command) + "\n");
+        process::attempt(command.current_dir(&self.folder))
     }
 
     fn rename(&mut self, from: &str, to: &str) -> Result<()> {
@@ -124,6 +129,9 @@ impl Trial<'_> {
             Err(error) => return Ok(Verdict::StockFails(format!("{error:#}"))),
         };
         if options.check_generator {
+            if self.configuration.platform == Platform::None {
+                return Ok(Verdict::Unchanged);
+            }
             return Ok(match self.check_generator(&input) {
                 Ok(()) => Verdict::Passed,
                 Err(error) => Verdict::Failed(format!("{error:#}")),
@@ -225,7 +233,7 @@ impl Trial<'_> {
             arguments.push(format!("--lto-O{}", level.unwrap_or("2")));
             arguments.push("--threads=1".to_owned());
             (
-                self.linker("program.bc", &arguments)?,
+                self.linker("program.bc", "code", &arguments)?,
                 side.name().to_owned(),
             )
         } else {
@@ -238,28 +246,32 @@ impl Trial<'_> {
                 true => clang.args(arguments).args(["-c", "program.c"]),
                 false => clang.args(FROM_BITCODE).args(arguments).arg("program.bc"),
             };
+            // Windows debug information names the object, so both sides write to one name.
+            clang.args(["-o", "code"]);
             (clang, side.object())
         };
-        // Windows debug information names the object, so both sides write to one name.
-        let log = self.workspace.run(command.args(["-o", "code"]))?.stderr;
+        let log = self.workspace.run(&mut command)?.stderr;
         self.workspace.rename("code", &file)?;
         self.rewrites.add_log(&String::from_utf8_lossy(&log));
         Ok(self.workspace.path(&file))
     }
 
-    fn linker(&self, input: &str, arguments: &[String]) -> Result<Command> {
+    fn linker(&self, input: &str, output: &str, arguments: &[String]) -> Result<Command> {
         let linker = Linker {
             toolchain: &self.campaign.toolchain,
             configuration: &self.configuration,
             generator: self.campaign.source.generator,
         };
-        linker.command(input, arguments)
+        linker.command(input, output, arguments)
     }
 
     fn link_and_run(&mut self, side: Side) -> Result<String> {
         if self.configuration.lto.is_none() {
-            let mut linker = self.linker(&side.object(), &[])?;
-            self.workspace.run(linker.args(["-o", side.name()]))?;
+            let mut linker = self.linker(&side.object(), side.name(), &[])?;
+            self.workspace.run(&mut linker)?;
+        }
+        if self.configuration.platform.needs_repacking() {
+            image::repack_as_elf(&self.workspace.path(side.name()))?;
         }
         let limit = if side == Side::Stock {
             STOCK_RUN_LIMIT
@@ -267,8 +279,17 @@ impl Trial<'_> {
             RUN_LIMIT
         };
         let mut qemu = platform::emulator(&self.configuration, side.name(), limit)?;
-        let output = self.workspace.run(&mut qemu)?.stdout;
-        Ok(String::from_utf8_lossy(&output).into_owned())
+        let finished = self.workspace.attempt(&mut qemu)?;
+        let output = String::from_utf8_lossy(&finished.stdout).into_owned();
+        // The last line that it printed shows which function failed.
+        anyhow::ensure!(
+            finished.status.success(),
+            "{} ended with {} after printing\n{output}{}",
+            side.name(),
+            finished.status,
+            String::from_utf8_lossy(&finished.stderr).trim_end()
+        );
+        Ok(output)
     }
 }
 

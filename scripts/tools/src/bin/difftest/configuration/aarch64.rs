@@ -22,38 +22,58 @@ const OPTIONS: &Options = &[
     ("-mstrict-align", 3),
 ];
 
-const FOREIGN_TARGETS: [(&str, &str); 9] = [
-    ("mach-o", "--target=arm64-apple-macos14"),
-    ("arm64e", "--target=arm64e-apple-ios17"),
+const BRANCH_PROTECTION: [&str; 10] = [
+    "standard",
+    "standard",
+    "bti",
+    "gcs",
+    "pac-ret",
+    "pac-ret+leaf",
+    "pac-ret+b-key+bti",
+    "pac-ret+pc",
+    "pac-ret+leaf+pc",
+    "pac-ret+leaf+b-key+pc+bti",
+];
+
+const FOREIGN_TARGETS: [(&str, Platform, &str); 9] = [
+    ("mach-o", Platform::Apple("arm64"), "--target=arm64-apple-macos14"),
+    // lld cannot link it.
+    ("arm64e", Platform::None, "--target=arm64e-apple-ios17"),
     (
         "windows",
+        Platform::Windows,
         "--target=aarch64-pc-windows-msvc -fno-ms-compatibility -fgnuc-version=4.2.1 \
          -mno-incremental-linker-compatible",
     ),
     (
         "android-mte",
-        "--target=aarch64-linux-android34 -march=armv8.5-a+memtag -fsanitize=memtag-stack",
+        Platform::AArch64,
+        "--target=aarch64-linux-android34 -march=armv8.5-a+memtag",
     ),
-    ("ilp32", "--target=aarch64-linux-gnu_ilp32"),
-    ("arm64_32", "--target=arm64_32-apple-watchos10"),
+    // Clang lays out its types with 64-bit pointers, and LLVM with 32.
+    ("ilp32", Platform::None, "--target=aarch64-linux-gnu_ilp32"),
+    ("arm64_32", Platform::Apple("arm64_32"), "--target=arm64_32-apple-watchos10"),
     (
         "sve",
+        Platform::AArch64,
         "--target=aarch64-linux-gnu -march=armv9-a -msve-vector-bits=256",
     ),
-    (
-        "sme",
-        "--target=aarch64-linux-gnu -march=armv9-a+sme -DTEST_ATTRIBUTES=__arm_locally_streaming",
-    ),
+    ("sme", Platform::AArch64, "--target=aarch64-linux-gnu -march=armv9-a+sme"),
     (
         "kernel",
+        Platform::AArch64,
         "--target=aarch64-linux-gnu -mgeneral-regs-only -mstrict-align -ffixed-x18",
     ),
 ];
 
-/// A configuration for Linux. Big-endian has no C library here, and no unwinder.
-pub fn linux(seed: u64, passes: &[Pass], needs_libc: bool) -> Configuration {
+/// A configuration for Linux or a bare board. Big-endian has no C library here, and no unwinder.
+pub fn native(seed: u64, passes: &[Pass], needs_libc: bool) -> Configuration {
     let mut draw = Draw::new(seed);
     let mut chosen = common(&mut draw, passes);
+    protect_branches(&mut chosen, &mut draw);
+    if draw.percent(14) && !needs_libc {
+        return on_board(chosen, &mut draw);
+    }
     chosen.platform = Platform::AArch64;
     chosen.big_endian = draw.percent(15) && !needs_libc;
     if chosen.big_endian {
@@ -64,8 +84,11 @@ pub fn linux(seed: u64, passes: &[Pass], needs_libc: bool) -> Configuration {
         chosen.add_for_machine(AARCH64);
     }
     chosen.add_labelled(draw.one_of(&["-fno-pic", "-fPIE", "-fPIC"]));
-    chosen.add_some(&mut draw, &[("-mbranch-protection=standard", 20)]);
-    if draw.percent(15) {
+    if draw.percent(10) && !needs_libc {
+        chosen.add_for_machine("-march=armv8.5-a+memtag");
+        chosen.labels.push("memory tags".to_owned());
+        chosen.dialect.tags = true;
+    } else if draw.percent(15) {
         chosen.add_labelled(&format!("-mcpu={}", draw.one_of(&DILUTED_CPUS)));
         if draw.percent(30) {
             chosen.settings = Vec::from_iter(toolchain::disabling(passes, |_| true));
@@ -76,25 +99,72 @@ pub fn linux(seed: u64, passes: &[Pass], needs_libc: bool) -> Configuration {
     }
     chosen.draw_lto(&mut draw);
     if !needs_libc {
-        chosen.draw_language(&mut draw, !chosen.big_endian);
+        // libgcc's unwinder is older than the tables that `+pc` needs.
+        let signs_pc = chosen.flags.iter().any(|flag| flag.contains("+pc"));
+        chosen.draw_language(&mut draw, !chosen.big_endian && !signs_pc);
     }
     chosen
 }
 
+/// Only there can alignment be checked, and the FPU be off.
+fn on_board(mut chosen: Configuration, draw: &mut Draw) -> Configuration {
+    chosen.platform = Platform::Virt;
+    chosen.dialect.is_on_board = true;
+    chosen.add_for_machine("--target=aarch64-none-elf");
+    let (checks_alignment, gates_fpu) = draw.one_of(&[(true, false), (false, true), (true, true)]);
+    if checks_alignment {
+        chosen.add_for_machine("-mstrict-align");
+        chosen.labels.push("board, alignment checked".to_owned());
+    } else {
+        chosen.add_for_machine("-munaligned-access");
+    }
+    if gates_fpu {
+        chosen.add_for_machine("-mno-implicit-float");
+        chosen.labels.push("board, FPU off".to_owned());
+        // Stock's GlobalISel uses vector registers all the same, and so would the runtime's `va_start`.
+        chosen.llvm_options.clear();
+        chosen.machine_flags.push("-mgeneral-regs-only".to_owned());
+        let dialect = &mut chosen.dialect;
+        (dialect.gated_fpu, dialect.floats, dialect.vectors) = (true, false, false);
+    }
+    chosen.draw_language(draw, false);
+    chosen
+}
+
+fn protect_branches(chosen: &mut Configuration, draw: &mut Draw) {
+    if draw.percent(35) {
+        let form = draw.one_of(&BRANCH_PROTECTION);
+        chosen.add_labelled(&format!("-mbranch-protection={form}"));
+    }
+}
+
 /// A configuration for the target whose `turn` it is, of those that are not plain Linux.
 pub fn foreign(seed: u64, passes: &[Pass], turn: usize) -> Configuration {
-    let (name, flags) = FOREIGN_TARGETS[turn % FOREIGN_TARGETS.len()];
+    let (name, platform, flags) = FOREIGN_TARGETS[turn % FOREIGN_TARGETS.len()];
     let mut draw = Draw::new(seed);
     let mut chosen = common(&mut draw, passes);
     // Apple's and Microsoft's targets sign return addresses in their own ways.
     if flags.contains("linux") {
-        chosen.add_some(&mut draw, &[("-mbranch-protection=standard", 20)]);
+        protect_branches(&mut chosen, &mut draw);
     }
     // Stock's GlobalISel fails the verifier where pointers have 32 bits.
     if name.ends_with("32") {
         chosen.llvm_options.clear();
     }
+    chosen.platform = platform;
     chosen.add_for_machine(flags);
+    match name {
+        "android-mte" => {
+            chosen.add("-fsanitize=memtag-stack");
+            chosen.dialect.tags = true;
+        }
+        "sme" => chosen.add("-DTEST_ATTRIBUTES=__arm_locally_streaming"),
+        "windows" if draw.percent(75) => {
+            let dialect = &mut chosen.dialect;
+            (dialect.cplusplus, dialect.exceptions, dialect.funclets) = (true, true, true);
+        }
+        _ => {}
+    }
     chosen.labels.push(format!("target {name}"));
     chosen.dialect.floats = !chosen.has("-mgeneral-regs-only");
     chosen.dialect.vectors = chosen.dialect.floats;

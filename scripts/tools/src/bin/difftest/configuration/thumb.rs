@@ -75,6 +75,7 @@ pub fn bare_metal(seed: u64, passes: &[Pass]) -> Configuration {
     dialect.floats = !chosen.big_endian || fpu >= Fpu::Double;
     dialect.vectors = fpu == Fpu::Vectors;
     dialect.long_division = !chosen.big_endian;
+    dialect.is_on_board = chosen.platform == Platform::CortexM;
     dialect.atomics = core != "cortex-m0";
 
     if !is_microcontroller {

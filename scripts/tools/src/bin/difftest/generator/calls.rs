@@ -3,6 +3,8 @@
 use super::Writer;
 use super::memory::Type::{self, *};
 
+const HANDLER_STATEMENTS: i32 = 8;
+
 /// A generated function that tests call with `p` and then these values.
 #[derive(Clone)]
 pub struct Helper {
@@ -103,43 +105,8 @@ impl Writer {
         self.absorb(helper.result, &call);
     }
 
-    /// A function of its own, with few enough parameters that most arrive in registers.
-    pub(super) fn helper(&mut self, name: &str, p: super::Pointer) -> Helper {
-        let most = if self.dialect.is_32_bit_arm { 4 } else { 8 };
-        let mut parameters = vec![U32];
-        for _ in 0..self.rng.usize(..most) {
-            parameters.push(match self.percent(75) {
-                true => self.usual_integer(),
-                false => self.any_type().in_register(),
-            });
-        }
-        self.rng.shuffle(&mut parameters);
-        let mut list = String::from("char *p");
-        for ty in &parameters {
-            list += &format!(", {ty} {}", self.add_variable(*ty));
-        }
-        self.pointers.push(p);
-        self.may_throw = self.dialect.exceptions && self.percent(60);
-        let (result, linkage) = (self.usual_integer(), self.pick(&["", "static "]));
-        let head = format!("{linkage}__attribute__((noinline)) {result} {name}({list})");
-        self.block(&head, |writer| {
-            if !parameters.contains(&U64) {
-                let (start, name) = (writer.integer(U32), writer.add_variable(U64));
-                writer.line(&format!("u64 {name} = {start};"));
-            }
-            writer.statements();
-            writer.finish();
-        });
-        Helper {
-            name: name.to_owned(),
-            parameters,
-            result,
-            may_throw: self.may_throw,
-        }
-    }
-
     pub(super) fn exception(&mut self) {
-        match (self.dialect.exceptions, self.may_throw) {
+        match (self.dialect.exceptions && !self.is_in_funclet, self.may_throw) {
             (false, _) => self.passing_values(),
             (true, true) if self.percent(75) => self.throw(),
             (true, _) => self.try_block(Writer::throw),
@@ -172,6 +139,15 @@ impl Writer {
             }
         });
         self.may_throw = outside;
-        self.block("catch (...)", Writer::statement);
+        let was_in_funclet = std::mem::replace(&mut self.is_in_funclet, self.dialect.funclets);
+        // A handler is written in full even where the function's statements have run out.
+        let budget = std::mem::replace(&mut self.budget, HANDLER_STATEMENTS);
+        self.block("catch (...)", |writer| {
+            for _ in 0..writer.rng.usize(1..3) {
+                let kinds = [Writer::statement, Writer::statement, Writer::results];
+                writer.pick(&kinds)(writer);
+            }
+        });
+        (self.budget, self.is_in_funclet) = (budget - HANDLER_STATEMENTS / 2, was_in_funclet);
     }
 }

@@ -7,7 +7,9 @@
 mod calls;
 mod control;
 mod fields;
+mod functions;
 mod memory;
+mod probes;
 mod registers;
 mod repeats;
 mod runs;
@@ -22,6 +24,7 @@ use values::Variable;
 
 const PRELUDE: &str = include_str!("../../../../runtime/prelude.h");
 const TESTS: usize = 2;
+const PROBES: usize = 5;
 /// Roughly how many statements a test has. This sets the cost of a program.
 const STATEMENTS: Range<i32> = 6..32;
 const HELPER_STATEMENTS: Range<i32> = 1..12;
@@ -44,6 +47,28 @@ pub struct Dialect {
     pub atomics: bool,
     pub cplusplus: bool,
     pub exceptions: bool,
+    /// Exceptions are Windows's, for which the runtime unwinds no frame.
+    pub funclets: bool,
+    /// Memory has tags, which are checked.
+    pub tags: bool,
+    /// There is no operating system, and so no unmapped page.
+    pub is_on_board: bool,
+    /// The FPU is on only when `roomy` is set. `floats` is then false.
+    pub gated_fpu: bool,
+}
+
+impl Dialect {
+    /// What the prelude and the runtime are told.
+    fn macros(&self) -> impl Iterator<Item = &'static str> {
+        let macros = [
+            (!self.floats, "INTEGER_ONLY"),
+            (self.exceptions, "EXCEPTIONS"),
+            (self.tags, "TAGS"),
+            (self.is_on_board, "BOARD"),
+            (self.gated_fpu, "GATED_FPU"),
+        ];
+        macros.into_iter().filter_map(|(is_set, name)| is_set.then_some(name))
+    }
 }
 
 pub fn runtime_flags(dialect: &Dialect) -> Vec<String> {
@@ -52,11 +77,9 @@ pub fn runtime_flags(dialect: &Dialect) -> Vec<String> {
         format!("-DPOOL_AFTER={POOL_AFTER}"),
         format!("-DEDGE_ROOM={EDGE_ROOM}"),
     ];
-    if !dialect.floats {
-        flags.push("-DINTEGER_ONLY".to_owned());
-    }
+    flags.extend(dialect.macros().map(|name| format!("-D{name}")));
     if dialect.exceptions {
-        flags.extend(["-DEXCEPTIONS", "-funwind-tables", "-fexceptions"].map(String::from));
+        flags.extend(["-funwind-tables", "-fexceptions"].map(String::from));
     }
     flags
 }
@@ -64,17 +87,18 @@ pub fn runtime_flags(dialect: &Dialect) -> Vec<String> {
 pub fn program(seed: u64, dialect: &Dialect) -> String {
     let mut rng = Rng::with_seed(seed);
     let mut text = format!("// Seed {seed}\n");
-    if !dialect.floats {
-        text += "#define INTEGER_ONLY\n";
-    }
+    text.extend(dialect.macros().map(|name| format!("#define {name}\n")));
     text += PRELUDE;
     let mut table = String::new();
-    for number in 0..TESTS {
+    for number in 0..TESTS + PROBES {
         let mut writer = Writer::new(rng.fork(), *dialect, STATEMENTS);
-        table += &writer.test(number);
+        table += &match number.checked_sub(TESTS) {
+            None => writer.test(number),
+            Some(number) => writer.probe(number),
+        };
         text = text + "\n" + &writer.text;
     }
-    format!("{text}\nconst struct test tests[] = {{{table}{{0}}}};\n")
+    format!("{text}\nconst struct test tests[] = {{\n{table}  {{0}}}};\n")
 }
 
 /// Pool 0, by its name.
@@ -106,6 +130,7 @@ struct Writer {
     helper: Option<Helper>,
     /// Whether something will catch an exception that is thrown here.
     may_throw: bool,
+    is_in_funclet: bool,
 }
 
 type Statement = fn(&mut Writer);
@@ -142,7 +167,7 @@ const KINDS: [(Statement, u32); 31] = [
     (Writer::again, 3),
     (Writer::copy_fields, 3),
     (Writer::set_fields, 3),
-    (Writer::lone_access, 1),
+    (Writer::results, 1),
 ];
 const MAX_DEPTH: usize = 4;
 
@@ -177,87 +202,8 @@ impl Writer {
             edge: None,
             helper: None,
             may_throw: false,
+            is_in_funclet: false,
         }
-    }
-
-    /// Writes the function and its helper, and returns its row of `tests`.
-    fn test(&mut self, number: usize) -> String {
-        let name = format!("test{number}");
-        let step = match self.dialect.is_32_bit_arm {
-            true => self.pick(&[1, 2, 4, 4, 4, 8, 8, 16]),
-            false => self.pick(&[1, 4, 4, 8, 8, 8, 16, 16, 16]),
-        };
-        if self.percent(70) {
-            let mut writer = Writer::new(self.rng.fork(), self.dialect, HELPER_STATEMENTS);
-            let p = Pointer::new("p", -POOL_BEFORE..POOL_AFTER, step);
-            self.helper = Some(writer.helper(&format!("helper{number}"), p));
-            self.text = writer.text + "\n";
-        }
-        let pools = self.pick(&[[0, 0, 0], [1, 1, 1], [0, 0, 1], [1, 2, 1], [0, 1, 2]]);
-        let element_types = [(); 3].map(|()| self.element_type());
-        let mut parameters = String::new();
-        for (name, pool) in ["p", "q", "r"].into_iter().zip(pools) {
-            let alone = pool != 0 && pools.iter().filter(|other| **other == pool).count() == 1;
-            let restrict = alone && self.percent(60);
-            parameters += &match (restrict, self.percent(25)) {
-                (true, _) => format!("char *restrict {name}, "),
-                (false, true) if !self.dialect.cplusplus => format!("char {name}[static 64], "),
-                (false, _) => format!("char *{name}, "),
-            };
-            let pointer = Pointer::new(name, -POOL_BEFORE..POOL_AFTER, step);
-            self.pointers.push(pointer.holding(element_types[pool]));
-        }
-        if self.percent(25) {
-            self.pointers.push(global_pool().holding(element_types[0]));
-        }
-        let edge_bytes = 4 * self.rng.i64(2..12);
-        let alignment = memory::alignment_of(edge_bytes);
-        self.edge = Some(Pointer::new("edge", 0..edge_bytes, alignment));
-        let aligned = format!("__attribute__((align_value({alignment})))");
-        let is_promised = self.percent(50);
-        parameters += &match (is_promised, self.dialect.cplusplus) {
-            (true, false) => format!("char edge[static {edge_bytes}] {aligned}"),
-            (true, true) => format!("u32 (&object)[{}]", edge_bytes / 4),
-            (false, _) => "char *edge".to_owned(),
-        };
-        let attribute = match self.percent(10) {
-            true => self.pick(&["__attribute__((minsize)) ", "__attribute__((cold)) "]),
-            false => "",
-        };
-        let head = format!("TEST_ATTRIBUTES {attribute}u64 {name}({parameters}, VALUE_PARAMETERS)");
-        self.block(&head, |writer| {
-            if is_promised && writer.dialect.cplusplus {
-                writer.line("char *edge = (char *)&object;");
-            }
-            writer.declare_variables();
-            let calls_helper_first = writer.percent(50);
-            if writer.helper.is_some() && calls_helper_first {
-                writer.call_helper();
-            }
-            writer.statements();
-            if writer.helper.is_some() && !calls_helper_first {
-                writer.call_helper();
-            }
-            writer.finish();
-        });
-        let [p, q, r] = pools;
-        format!("{{(test_function *){name}, {{{p}, {q}, {r}}}, {step}, {edge_bytes}}}, ")
-    }
-
-    fn statements(&mut self) {
-        while self.budget > 0 {
-            self.statement();
-        }
-    }
-
-    /// Returns all the variables, hashed, at times through a tail call.
-    fn finish(&mut self) {
-        let hash = self.hash_of_variables();
-        let result = match self.percent(20) {
-            true => format!("give_wide({}, {hash})", self.integer(Type::U32)),
-            false => hash,
-        };
-        self.line(&format!("return {result};"));
     }
 
     fn statement(&mut self) {
@@ -319,6 +265,10 @@ mod tests {
             atomics: bit(3),
             cplusplus: bit(4),
             exceptions: bit(4),
+            funclets: bit(5),
+            tags: bit(6),
+            is_on_board: bit(7),
+            gated_fpu: bit(7) && !bit(1),
         }
     }
 
@@ -336,7 +286,7 @@ mod tests {
         let all: String = bodies.collect();
         let constructs = "restrict static volatile __atomic_load_n __builtin_alloca aligned(64) \
             set_jump switch asm PACKED WORDS roomy TRASH_FLOAT many( mix( global_pool memmove \
-            catch Witness add_overflow take_record helper0 chosen (&object)";
+            catch Witness add_overflow take_record helper0 chosen _object) release( assume_aligned kept_address";
         for construct in constructs.split_whitespace() {
             assert!(all.contains(construct), "no {construct}");
         }

@@ -143,9 +143,34 @@ impl Writer {
         self.absorb(U64, &format!("({value})"));
     }
 
-    /// One large expression over neighbouring loads, which needs many registers at once.
+    /// A run of stores, each computed from a few of one run of loads: a long block with no call.
+    pub(super) fn results(&mut self) {
+        let types = vec![self.usual_integer(); self.rng.usize(4..16)];
+        let (inputs, mut outputs) = (self.neighbours(&types), self.neighbours(&types));
+        self.rng.shuffle(&mut outputs);
+        let mut names = Vec::new();
+        for input in inputs {
+            let name = self.new_name("input");
+            self.line(&format!("{} {name} = {};", input.ty, input.lvalue));
+            names.push(name);
+        }
+        for output in outputs {
+            let [a, b, c] = [(); 3].map(|()| self.pick(&names));
+            let part = self.operation(output.ty, &a, &b);
+            let result = self.operation(output.ty, &part, &c);
+            self.line(&format!("{} = {result};", output.lvalue));
+        }
+    }
+
     pub(super) fn formula(&mut self) {
-        let (ty, count) = (self.usual_integer(), self.rng.usize(4..13));
+        let ty = self.usual_integer();
+        let formula = self.formula_of(ty);
+        self.absorb(ty, &formula);
+    }
+
+    /// One large expression over neighbouring loads, which needs many registers at once.
+    pub(super) fn formula_of(&mut self, ty: Type) -> String {
+        let count = self.rng.usize(4..15);
         let mut places = self.neighbours(&vec![ty; count]);
         self.rng.shuffle(&mut places);
         let mut terms = Vec::new();
@@ -158,7 +183,7 @@ impl Writer {
             let right = terms.remove(at);
             terms[at - 1] = self.operation(ty, &terms[at - 1], &right);
         }
-        self.absorb(ty, &terms[0]);
+        terms.remove(0)
     }
 
     pub(super) fn operation(&mut self, ty: Type, left: &str, right: &str) -> String {
