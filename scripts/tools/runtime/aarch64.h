@@ -16,7 +16,8 @@ static void set_up_machine(char *stack, int bytes) {
   asm volatile("adr x0, vectors\n msr vbar_el1, x0" ::: "x0");
 #ifndef __ARM_FEATURE_UNALIGNED
   // Alignment checking.
-  asm volatile("mrs x0, sctlr_el1\n orr x0, x0, #2\n msr sctlr_el1, x0" ::: "x0");
+  asm volatile("mrs x0, sctlr_el1\n orr x0, x0, #2\n msr sctlr_el1, x0" ::
+                   : "x0");
 #endif
   switch_fpu(1);
 }
@@ -27,7 +28,9 @@ static s64 system_call(u64 number, u64 first, u64 second, u64 third) {
   register u64 x8 asm("x8") = number, x0 asm("x0") = first,
                   x1 asm("x1") = second, x2 asm("x2") = third;
   asm volatile("mov x3, #0\n mov x4, #0\n svc 0"
-               : "+r"(x0) : "r"(x8), "r"(x1), "r"(x2) : "x3", "x4", "memory");
+               : "+r"(x0)
+               : "r"(x8), "r"(x1), "r"(x2)
+               : "x3", "x4", "memory");
   return x0;
 }
 
@@ -40,7 +43,8 @@ static void set_up_machine(char *stack, int bytes) {
 #ifdef TAGS
   enum { SET_TAGGED_ADDRESSES = 55, ENABLE = 1, CHECK_AT_ONCE = 2 };
   enum { NONZERO_TAGS = 0xfffe << 3 };
-  if (system_call(SYS_PRCTL, SET_TAGGED_ADDRESSES, ENABLE | CHECK_AT_ONCE | NONZERO_TAGS, 0))
+  if (system_call(SYS_PRCTL, SET_TAGGED_ADDRESSES,
+                  ENABLE | CHECK_AT_ONCE | NONZERO_TAGS, 0))
     __builtin_trap();
   protect(stack, bytes, WRITABLE);
 #endif
@@ -61,11 +65,14 @@ void run_tests(void);
 void start(void) {
   char *stack = page_in(stack_space + 1024);
   set_up_machine(stack, STACK_BYTES);
-  asm volatile("mov sp, %0\n blr %1" ::"r"((u64)(address)stack + STACK_BYTES), "r"((u64)(address)run_tests));
+  asm volatile("mov sp, %0\n blr %1" ::"r"((u64)(address)stack + STACK_BYTES),
+               "r"((u64)(address)run_tests));
 }
 
 #ifdef BOARD
-NAKED void _start(void) { asm("ldr x0, =stack_space + 1024\n mov sp, x0\n b start\n .ltorg"); }
+NAKED void _start(void) {
+  asm("ldr x0, =stack_space + 1024\n mov sp, x0\n b start\n .ltorg");
+}
 #else
 void _start(void) { start(); }
 #endif

@@ -89,14 +89,22 @@ fn every_foreign_target_compiles() {
 fn windows_apple_and_other_foreign_code_runs() {
     let campaign = Campaign::passes("--count 18 --target foreign");
     assert_eq!(campaign.count("stock_fails"), 0, "{}", campaign.printed);
-    assert!(campaign.count("changed_and_run") >= 7, "{}", campaign.printed);
+    assert!(
+        campaign.count("changed_and_run") >= 7,
+        "{}",
+        campaign.printed
+    );
 }
 
 #[test]
 fn programs_agree_where_tags_alignment_and_the_fpu_are_checked() {
     for machine in ["tags", "alignment", "FPU"] {
         let campaign = Campaign::passes(&format!("--count 6 --only {machine}"));
-        assert!(campaign.count("changed_and_run") > 0, "{}", campaign.printed);
+        assert!(
+            campaign.count("changed_and_run") > 0,
+            "{}",
+            campaign.printed
+        );
     }
 }
 

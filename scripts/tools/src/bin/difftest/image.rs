@@ -42,7 +42,10 @@ pub fn repack_as_elf(path: &Path) -> Result<()> {
     let mut output = headers(entry, start, memory.len() as u64, memory_size);
     output.resize(PAGE as usize, 0);
     fs::write(path, [output, memory].concat())?;
-    Ok(fs::set_permissions(path, fs::Permissions::from_mode(0o755))?)
+    Ok(fs::set_permissions(
+        path,
+        fs::Permissions::from_mode(0o755),
+    )?)
 }
 
 /// For one segment, whose contents are a page into the file.

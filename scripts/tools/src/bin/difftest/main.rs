@@ -87,7 +87,9 @@ struct Campaign {
 
 impl Campaign {
     fn seeds(&self) -> Result<Vec<u64>> {
-        let Options { seed, count, only, .. } = &self.options;
+        let Options {
+            seed, count, only, ..
+        } = &self.options;
         let (first, count) = (u64::from(*seed), count.get() as usize);
         let Some(only) = only else {
             return Ok((first..).take(count).collect());

@@ -93,9 +93,16 @@ impl Linker<'_> {
                 "/entry:_start /subsystem:console /nodefaultlib /base:0x140000000",
             ),
             Platform::Apple(architecture) => {
-                let system = if architecture == "arm64" { "macos" } else { "watchos" };
+                let system = if architecture == "arm64" {
+                    "macos"
+                } else {
+                    "watchos"
+                };
                 let target = format!("-arch {architecture} -platform_version {system} 14 14");
-                ("ld64.lld", &*format!("{target} -e __start -no_fixup_chains -pagezero_size 0x100000"))
+                (
+                    "ld64.lld",
+                    &*format!("{target} -e __start -no_fixup_chains -pagezero_size 0x100000"),
+                )
             }
             Platform::Arm | Platform::CortexM => ARM,
         };

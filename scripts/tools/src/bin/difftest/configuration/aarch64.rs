@@ -36,7 +36,11 @@ const BRANCH_PROTECTION: [&str; 10] = [
 ];
 
 const FOREIGN_TARGETS: [(&str, Platform, &str); 9] = [
-    ("mach-o", Platform::Apple("arm64"), "--target=arm64-apple-macos14"),
+    (
+        "mach-o",
+        Platform::Apple("arm64"),
+        "--target=arm64-apple-macos14",
+    ),
     // lld cannot link it.
     ("arm64e", Platform::None, "--target=arm64e-apple-ios17"),
     (
@@ -52,13 +56,21 @@ const FOREIGN_TARGETS: [(&str, Platform, &str); 9] = [
     ),
     // Clang lays out its types with 64-bit pointers, and LLVM with 32.
     ("ilp32", Platform::None, "--target=aarch64-linux-gnu_ilp32"),
-    ("arm64_32", Platform::Apple("arm64_32"), "--target=arm64_32-apple-watchos10"),
+    (
+        "arm64_32",
+        Platform::Apple("arm64_32"),
+        "--target=arm64_32-apple-watchos10",
+    ),
     (
         "sve",
         Platform::AArch64,
         "--target=aarch64-linux-gnu -march=armv9-a -msve-vector-bits=256",
     ),
-    ("sme", Platform::AArch64, "--target=aarch64-linux-gnu -march=armv9-a+sme"),
+    (
+        "sme",
+        Platform::AArch64,
+        "--target=aarch64-linux-gnu -march=armv9-a+sme",
+    ),
     (
         "kernel",
         Platform::AArch64,

@@ -106,7 +106,10 @@ impl Writer {
     }
 
     pub(super) fn exception(&mut self) {
-        match (self.dialect.exceptions && !self.is_in_funclet, self.may_throw) {
+        match (
+            self.dialect.exceptions && !self.is_in_funclet,
+            self.may_throw,
+        ) {
             (false, _) => self.passing_values(),
             (true, true) if self.percent(75) => self.throw(),
             (true, _) => self.try_block(Writer::throw),

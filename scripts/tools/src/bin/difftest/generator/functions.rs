@@ -95,11 +95,18 @@ impl Writer {
         });
         let ([p, q, r], granule) = (pools, edge.foreign_granule.unwrap_or(-1));
         let bytes = edge.bytes;
-        format!("  {{\"{name}\", (test_function *){name}, {{{p}, {q}, {r}}}, {step}, {bytes}, {granule}}},\n")
+        format!(
+            "  {{\"{name}\", (test_function *){name}, {{{p}, {q}, {r}}}, {step}, {bytes}, {granule}}},\n"
+        )
     }
 
     /// A parameter, and the statement that makes a `char *` of it where it is a reference.
-    fn parameter(&mut self, pointer: &Pointer, promised: Option<i64>, restrict: bool) -> (String, String) {
+    fn parameter(
+        &mut self,
+        pointer: &Pointer,
+        promised: Option<i64>,
+        restrict: bool,
+    ) -> (String, String) {
         let (name, alignment) = (&pointer.name, pointer.alignment);
         let restrict = if restrict { "restrict " } else { "" };
         let parameter = match promised {
@@ -108,7 +115,10 @@ impl Writer {
                 let unit = alignment.min(8);
                 let (bits, length) = (8 * unit, bytes / unit);
                 let reference = format!("u{bits} (&{restrict}{name}_object)[{length}]");
-                return (reference, format!("char *{name} = (char *)&{name}_object; "));
+                return (
+                    reference,
+                    format!("char *{name} = (char *)&{name}_object; "),
+                );
             }
             Some(bytes) if self.percent(50) => format!("char {name}[{restrict}static {bytes}]"),
             Some(bytes) => format!(
@@ -133,7 +143,8 @@ impl Writer {
         for ty in &parameters {
             list += &format!(", {ty} {}", self.add_variable(*ty));
         }
-        self.pointers.push(Pointer::new("p", -POOL_BEFORE..POOL_AFTER, step));
+        self.pointers
+            .push(Pointer::new("p", -POOL_BEFORE..POOL_AFTER, step));
         self.may_throw = self.dialect.exceptions && !self.dialect.funclets && self.percent(60);
         let (result, linkage) = (self.usual_integer(), self.pick(&["", "static "]));
         let head = format!("{linkage}__attribute__((noinline)) {result} {name}({list})");

@@ -67,7 +67,9 @@ impl Dialect {
             (self.is_on_board, "BOARD"),
             (self.gated_fpu, "GATED_FPU"),
         ];
-        macros.into_iter().filter_map(|(is_set, name)| is_set.then_some(name))
+        macros
+            .into_iter()
+            .filter_map(|(is_set, name)| is_set.then_some(name))
     }
 }
 

@@ -50,7 +50,12 @@ struct Target {
 impl Writer {
     /// Writes a probe, and returns its row of `tests`.
     pub(super) fn probe(&mut self, number: usize) -> String {
-        let mut hazards = vec![Hazard::Beyond, Hazard::Alignment, Hazard::Alignment, Hazard::Release];
+        let mut hazards = vec![
+            Hazard::Beyond,
+            Hazard::Alignment,
+            Hazard::Alignment,
+            Hazard::Release,
+        ];
         if self.dialect.is_on_board {
             hazards.retain(|hazard| *hazard == Hazard::Alignment);
         }
