@@ -124,8 +124,10 @@ struct Judge<'m, 'a> {
 }
 
 impl<'a> Judge<'_, 'a> {
+    /// An attribute may be a string in one LLVM and built into the next.
     fn has(&self, attribute: &str) -> bool {
-        IrFunction::from(self.function).has_attribute(attribute)
+        let function = IrFunction::from(self.function);
+        function.has_attribute(attribute) || function.string_attribute(attribute).is_some()
     }
 
     fn is_protected(&self) -> bool {
@@ -206,9 +208,7 @@ impl<'a> Judge<'_, 'a> {
             origin,
             offer,
             has_outlinable_tail: transfer.has_outlinable_tail(self.target())
-                && IrFunction::from(self.function)
-                    .string_attribute("nooutline")
-                    .is_none(),
+                && !self.has("nooutline"),
         })
     }
 

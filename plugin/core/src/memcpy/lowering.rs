@@ -1,4 +1,4 @@
-//! Predicts how LLVM 22 lowers a short memcpy or memset for Arm.
+//! Predicts how LLVM lowers a short memcpy or memset for Arm.
 //!
 //! It tries three forms in turn: a few separate moves, then `ldm`/`stm` with a tail, then a call.
 

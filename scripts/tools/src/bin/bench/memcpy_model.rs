@@ -31,8 +31,9 @@ const PIC_FLAG: &str = "!llvm.module.flags = !{!0}\n!0 = !{i32 8, !\"PIC Level\"
 /// Outlining would make a function's size depend on the others.
 const GOALS: [&str; 3] = ["", "optsize", "optsize minsize \"nooutline\""];
 const KINDS: [&str; 6] = ["text", "sparse", "local", "zero", "fill", "variable"];
-/// The last keeps the constants' symbols.
-const LLC_FLAGS: &str = "-filetype=obj -function-sections -save-temp-labels";
+/// Not every LLVM knows `nooutline` as a string. The last keeps the constants' symbols.
+const LLC_FLAGS: &str =
+    "-enable-machine-outliner=never -filetype=obj -function-sections -save-temp-labels";
 
 #[derive(Serialize)]
 struct Case {
