@@ -85,11 +85,10 @@ static void describeObject(DtFunction &F, const Value *Pointer, DtMemory &Out) {
   Out.kind = DT_IR_MEMORY;
   Out.object = reinterpret_cast<uintptr_t>(Object);
   Out.offset += uint64_t(Offset.getSExtValue());
-  Out.flags |=
-      flagIf(isa<Argument, GlobalVariable>(Object), DT_MEMORY_FROM_OUTSIDE) |
-      flagIf(Computed ? Computed->getParent()->isEntryBlock()
-                      : isa<Argument, GlobalVariable>(Object),
-             DT_MEMORY_FIXED_ADDRESS);
+  Out.flags |= flagIf(isa<Argument>(Object), DT_MEMORY_ARGUMENT) |
+               flagIf(isa<GlobalVariable>(Object), DT_MEMORY_GLOBAL) |
+               flagIf(Computed && Computed->getParent()->isEntryBlock(),
+                      DT_MEMORY_FROM_ENTRY_BLOCK);
 }
 
 static DtMemory describeMemory(DtFunction &F, MachineMemOperand &MMO) {
@@ -97,7 +96,8 @@ static DtMemory describeMemory(DtFunction &F, MachineMemOperand &MMO) {
   Out.id = F.Memory.size();
   F.Memory.push_back(&MMO);
   Out.flags = flagIf(MMO.isStore(), DT_MEMORY_WRITTEN) |
-              flagIf(MMO.isVolatile() || MMO.isAtomic(), DT_MEMORY_ORDERED) |
+              flagIf(MMO.isVolatile(), DT_MEMORY_VOLATILE) |
+              flagIf(MMO.isAtomic(), DT_MEMORY_ATOMIC) |
               flagIf(MMO.isInvariant(), DT_MEMORY_INVARIANT) |
               flagIf(MMO.getFlags() & MachineMemOperand::MOTargetFlag1,
                      DT_MEMORY_TARGET_FLAG_1);
@@ -121,34 +121,40 @@ static DtMemory describeMemory(DtFunction &F, MachineMemOperand &MMO) {
   return Out;
 }
 
-static bool hasPureCallee(const MachineInstr &MI) {
-  if (MI.isBundle() || !MI.getNumOperands() || !MI.getOperand(0).isGlobal())
-    return false;
-  const auto *Callee = dyn_cast<Function>(MI.getOperand(0).getGlobal());
-  return Callee && Callee->onlyReadsMemory() && Callee->doesNotThrow() &&
-         Callee->willReturn();
+static uint32_t describeCall(const MachineInstr &MI) {
+  const auto *Callee = MI.getNumOperands() && MI.getOperand(0).isGlobal()
+                           ? dyn_cast<Function>(MI.getOperand(0).getGlobal())
+                           : nullptr;
+  if (!Callee)
+    return DT_CALL;
+  return DT_CALL | flagIf(Callee->onlyReadsMemory(), DT_CALLEE_ONLY_READS) |
+         flagIf(Callee->doesNotThrow(), DT_CALLEE_NEVER_THROWS) |
+         flagIf(Callee->willReturn(), DT_CALLEE_RETURNS);
+}
+
+static uint32_t describeRole(const MachineInstr &MI) {
+  return (MI.isCall() ? describeCall(MI) : 0) |
+         flagIf(MI.getFlag(MachineInstr::FrameSetup), DT_FRAME_SETUP) |
+         flagIf(MI.getFlag(MachineInstr::FrameDestroy), DT_FRAME_DESTROY) |
+         flagIf(MI.isBundled(), DT_BUNDLE);
 }
 
 uint32_t dovetail::describeFlags(const MachineInstr &MI) {
   return flagIf(MI.mayLoad(), DT_LOADS) | flagIf(MI.mayStore(), DT_STORES) |
          flagIf(MI.hasUnmodeledSideEffects(), DT_SIDE_EFFECTS) |
-         flagIf(MI.isCall(), DT_CALL) | flagIf(MI.isReturn(), DT_RETURN) |
+         describeRole(MI) | flagIf(MI.isReturn(), DT_RETURN) |
          flagIf(MI.isBranch(), DT_BRANCH) |
          flagIf(MI.isTerminator(), DT_TERMINATOR) |
          flagIf(MI.isPseudo(), DT_PSEUDO) |
          flagIf(MI.isMetaInstruction(), DT_META) |
          flagIf(MI.isLabel(), DT_LABEL) |
          flagIf(MI.isCFIInstruction(), DT_CFI) |
-         flagIf(MI.getFlag(MachineInstr::FrameSetup), DT_FRAME_SETUP) |
-         flagIf(MI.getFlag(MachineInstr::FrameDestroy), DT_FRAME_DESTROY) |
-         flagIf(MI.isBundled(), DT_BUNDLE) |
          flagIf(MI.isInlineAsm(), DT_INLINE_ASM) |
          flagIf(MI.isDebugOrPseudoInstr(), DT_DEBUG) |
          flagIf(MI.getPreInstrSymbol() || MI.getPostInstrSymbol() ||
-                    MI.getPCSections() || MI.getCFIType() ||
                     hasDeactivationSymbol(MI),
-                DT_ANNOTATED) |
-         flagIf(MI.isCall() && hasPureCallee(MI), DT_PURE_CALLEE);
+                DT_HAS_SYMBOL) |
+         flagIf(MI.getPCSections() || MI.getCFIType(), DT_HAS_METADATA);
 }
 
 DtCode dt_describe(DtFunction *F, uint32_t Block) {
@@ -182,30 +188,28 @@ static DtBriefOperand describeBriefly(const MachineInstr &MI, unsigned Index) {
   return {DT_OTHER_OPERAND, 0};
 }
 
-static DtGlimpse glimpse(DtFunction &F, const MachineInstr &MI) {
-  DtGlimpse Out{};
+static DtSkimmedInst skim(DtFunction &F, const MachineInstr &MI) {
+  DtSkimmedInst Out{};
   Out.opcode = MI.getOpcode();
-  Out.is_call = MI.isCall();
-  Out.has_pure_callee = Out.is_call && hasPureCallee(MI);
-  Out.is_frame_code = MI.getFlag(MachineInstr::FrameSetup) ||
-                      MI.getFlag(MachineInstr::FrameDestroy);
+  Out.flags = describeRole(MI);
   for (unsigned I = 0; I < std::size(Out.operands); ++I)
     Out.operands[I] = describeBriefly(MI, I);
-  if (F.LIS && MI.hasOneMemOperand())
-    if (DtMemory Memory = describeMemory(F, **MI.memoperands_begin());
-        Memory.flags & DT_MEMORY_FIXED_ADDRESS)
-      Out.object = Memory.object, Out.offset = Memory.offset;
+  if (F.LIS && MI.hasOneMemOperand()) {
+    DtMemory Memory = describeMemory(F, **MI.memoperands_begin());
+    Out.memory_flags = Memory.flags;
+    Out.object = Memory.object, Out.offset = Memory.offset;
+  }
   return Out;
 }
 
 DtSkim dt_skim(DtFunction *F, uint32_t Block, const bool *Wanted) {
-  std::vector<DtGlimpse> &Glimpses = F->Lent.Glimpses;
-  Glimpses.clear();
+  std::vector<DtSkimmedInst> &Skimmed = F->Lent.Skimmed;
+  Skimmed.clear();
   uint32_t Length = 0;
   for (const MachineInstr &MI : *F->Blocks[Block]) {
     Length += !MI.isDebugOrPseudoInstr() && !MI.isCFIInstruction();
     if (Wanted[MI.getOpcode()] || MI.isCall())
-      Glimpses.push_back(glimpse(*F, MI));
+      Skimmed.push_back(skim(*F, MI));
   }
-  return {Glimpses.data(), Glimpses.size(), Length};
+  return {Skimmed.data(), Skimmed.size(), Length};
 }

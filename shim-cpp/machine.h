@@ -171,13 +171,15 @@ typedef enum {
 
 enum {
   DT_MEMORY_WRITTEN = 1 << 0,
-  DT_MEMORY_ORDERED = 1 << 1, /* volatile or atomic */
+  DT_MEMORY_VOLATILE = 1 << 1,
   DT_MEMORY_INVARIANT = 1 << 2,
   DT_MEMORY_TARGET_FLAG_1 = 1 << 3,
-  /* The object is an argument or a global. */
-  DT_MEMORY_FROM_OUTSIDE = 1 << 4,
-  /* The object is computed at most once in a call. */
-  DT_MEMORY_FIXED_ADDRESS = 1 << 5,
+  DT_MEMORY_ATOMIC = 1 << 4,
+  /* What the object is: an argument, a global variable, or the result of an
+   * instruction of the entry block. */
+  DT_MEMORY_ARGUMENT = 1 << 5,
+  DT_MEMORY_GLOBAL = 1 << 6,
+  DT_MEMORY_FROM_ENTRY_BLOCK = 1 << 7,
 };
 
 /* llvm::MachineMemOperand, with constant offsets stripped from its pointer. */
@@ -208,10 +210,12 @@ enum {
   DT_BUNDLE = 1 << 13,
   DT_INLINE_ASM = 1 << 14,
   DT_DEBUG = 1 << 15,
-  /* Carries a symbol or metadata that a rebuilt instruction would lose. */
-  DT_ANNOTATED = 1 << 16,
-  /* The callee writes no memory, throws nothing and returns. */
-  DT_PURE_CALLEE = 1 << 17,
+  DT_HAS_SYMBOL = 1 << 24,   /* before it, after it, or to deactivate it */
+  DT_HAS_METADATA = 1 << 25, /* PC sections, or a KCFI type */
+  /* The attributes of a direct call's callee. */
+  DT_CALLEE_ONLY_READS = 1 << 26,
+  DT_CALLEE_NEVER_THROWS = 1 << 27,
+  DT_CALLEE_RETURNS = 1 << 28,
 };
 
 /* A bundle is one instruction, with the operands of all its members. */
@@ -238,15 +242,16 @@ typedef struct {
 /* An instruction in brief, for a fraction of the cost of describing it. */
 typedef struct {
   uint32_t opcode;
-  bool is_call, has_pure_callee, is_frame_code;
+  uint32_t flags; /* only those about calls, bundles and the frame */
   DtBriefOperand operands[5]; /* the first ones; DT_OTHER_OPERAND fills up */
-  /* Before register allocation, as in DtMemory if its address is fixed. */
+  /* Before register allocation, as in its only DtMemory. */
+  uint32_t memory_flags;
   uint64_t object;
   int64_t offset;
-} DtGlimpse;
+} DtSkimmedInst;
 
 typedef struct {
-  const DtGlimpse *data;
+  const DtSkimmedInst *data;
   size_t size;
   uint32_t length; /* of the block, debug and unwind information aside */
 } DtSkim;
@@ -346,6 +351,12 @@ void dt_remove_literals(DtFunction *f, const uint32_t *entries, size_t count);
 
 /* ---- Remarks ---- */
 
+typedef struct {
+  DtText file;
+  uint32_t line, column; /* 0 if there is none */
+} DtSourceLocation;
+
+DtSourceLocation dt_source_location(DtFunction *f, uint32_t inst);
 bool dt_wants_remarks(DtFunction *f);
 /* `inst` may be DT_NONE, for the function as a whole. */
 void dt_remark(DtFunction *f, uint32_t inst, bool made, DtText name,

@@ -59,7 +59,7 @@ struct DtFunction {
     std::vector<DtInst> Insts;
     std::vector<DtOperand> Operands;
     std::vector<DtMemory> Memory;
-    std::vector<DtGlimpse> Glimpses;
+    std::vector<DtSkimmedInst> Skimmed;
     std::vector<DtLiveSegment> Segments;
     std::vector<DtPlacedBlock> Placed;
     std::vector<DtPiece> Pieces;

@@ -1,9 +1,17 @@
 // Optimisation remarks from the machine passes.
 #include "machine_function.h"
 #include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 
 using namespace llvm;
 using namespace dovetail;
+
+DtSourceLocation dt_source_location(DtFunction *F, uint32_t Inst) {
+  const DILocation *Where = F->Insts[Inst]->getDebugLoc();
+  if (!Where)
+    return {};
+  return {toText(Where->getFilename()), Where->getLine(), Where->getColumn()};
+}
 
 bool dt_wants_remarks(DtFunction *F) {
   return MachineOptimizationRemarkEmitter(F->MF, nullptr)

@@ -1,22 +1,32 @@
 //! What a pairing planner hands to the checker, and the checker to the shim.
 
 use crate::machine::{BlockId, Inst, InstId, RegSet};
+use smallvec::SmallVec;
 
 /// One register's worth of an old load or store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Origin {
+pub struct TransferId {
     pub inst: InstId,
     /// 1 for the second register of a pair.
-    pub half: u8,
+    pub register: u8,
+}
+
+/// The planner's word that a register of a new load or store takes over an old transfer, in the bytes
+/// that the two have in common. The checker proves it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Claim {
+    pub register: u8,
+    pub old: TransferId,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Source {
     /// The old instruction with this id stays where it is, perhaps with other registers.
     Kept,
-    /// A new instruction, whose id only lends it a source line. For a load or store, the planner
-    /// claims which old access each register stands for, and the checker proves the claim.
-    Built([Option<Origin>; 2]),
+    /// Likewise, but it is built again in another place.
+    Moved,
+    /// A new instruction, whose id only lends it a source line.
+    Built(SmallVec<[Claim; 2]>),
 }
 
 #[derive(Clone, Debug)]

@@ -4,8 +4,7 @@ use crate::dilute;
 use std::fmt;
 use std::ops::RangeInclusive;
 
-/// What every setting and pass name starts with.
-pub const PREFIX: &str = "dovetail-";
+pub const PREFIX: &str = crate::PREFIX;
 
 /// The environment variable with settings, for hosts that cannot pass them.
 pub const VARIABLE: &str = "DOVETAIL_SETTINGS";

@@ -5,10 +5,8 @@
 
 use super::ir::{IrFunction, users};
 use super::shim::DtText;
-use crate::opt_out;
 use llvm_sys::core::*;
 use llvm_sys::prelude::LLVMValueRef;
-use std::ffi::c_void;
 
 impl IrFunction<'_> {
     pub fn annotations(self) -> Vec<String> {
@@ -50,10 +48,4 @@ unsafe fn c_string(global: LLVMValueRef) -> Option<String> {
         let text = DtText { data, size }.read();
         Some(text.trim_end_matches('\0').to_owned())
     }
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn dovetail_record_opt_out(function: *mut c_void) {
-    // SAFETY: the shim lends a function for this call.
-    opt_out::disabled_passes(unsafe { IrFunction::new(function.cast()) });
 }

@@ -14,7 +14,7 @@ pub struct IrFunction<'a>(LLVMValueRef, PhantomData<&'a ()>);
 impl<'a> IrFunction<'a> {
     /// # Safety
     /// `function` must be an `llvm::Function` that outlives `'a`.
-    pub(super) unsafe fn new(function: LLVMValueRef) -> Self {
+    pub unsafe fn new(function: LLVMValueRef) -> Self {
         IrFunction(function, PhantomData)
     }
 

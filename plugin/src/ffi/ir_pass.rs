@@ -2,7 +2,6 @@
 
 use super::ir::IrFunction;
 use super::shim::{self, DtIrModule, DtRemarkPart, DtText};
-use crate::memcpy;
 use inkwell::module::Module;
 use inkwell::targets::TargetData;
 use inkwell::values::{AsValueRef, FunctionValue, InstructionValue};
@@ -20,6 +19,19 @@ pub struct IrModule<'a> {
 pub type RemarkPart = (&'static str, String);
 
 impl<'a> IrModule<'a> {
+    /// # Safety
+    /// `host` must be what the shim lends to a pass, for as long as the result lives.
+    pub unsafe fn new(host: &'a DtIrModule) -> Self {
+        // SAFETY: the caller vouches for the module, and it is never dropped here.
+        let module = ManuallyDrop::new(unsafe { Module::new(host.module.cast()) });
+        let layout = TargetData::create(&module.get_data_layout().as_str().to_string_lossy());
+        IrModule {
+            module,
+            layout,
+            host,
+        }
+    }
+
     /// LLVM's name for the architecture, such as `thumbeb`.
     pub fn architecture(&self) -> Cow<'a, str> {
         // SAFETY: the name is one of LLVM's static strings.
@@ -62,16 +74,4 @@ impl<'a> From<FunctionValue<'a>> for IrFunction<'a> {
         // SAFETY: no pass deletes a function.
         unsafe { IrFunction::new(function.as_value_ref()) }
     }
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn dovetail_pad_memcpy(host: &DtIrModule) -> bool {
-    // SAFETY: the shim lends the module for this call, and it is never dropped here.
-    let module = ManuallyDrop::new(unsafe { Module::new(host.module.cast()) });
-    let layout = TargetData::create(&module.get_data_layout().as_str().to_string_lossy());
-    memcpy::run(&IrModule {
-        module,
-        layout,
-        host,
-    })
 }

@@ -1,7 +1,6 @@
-//! The FFI edge. All of the library's `unsafe` code is in this module.
+//! The FFI edge. It calls the shim, and nothing of the passes.
 
 mod annotations;
-mod entry;
 pub mod ir;
 pub mod ir_pass;
 pub mod machine;
@@ -31,7 +30,7 @@ impl From<&str> for shim::DtText {
 impl shim::DtText {
     /// # Safety
     /// The bytes must stay valid for `'a`.
-    unsafe fn read<'a>(self) -> Cow<'a, str> {
+    pub unsafe fn read<'a>(self) -> Cow<'a, str> {
         // SAFETY: the caller vouches for the bytes.
         String::from_utf8_lossy(unsafe { slice(self.data.cast(), self.size) })
     }

@@ -3,8 +3,9 @@
 use super::Run;
 use dovetail_core::check::{check_literals, check_literals_applied};
 use dovetail_core::machine::{Function, Host, Stage};
-use dovetail_core::pair::{Rules, may_merge_literals, plan_literals};
+use dovetail_core::pair::{may_merge_literals, plan_literals};
 use dovetail_core::plan::LiteralGroup;
+use dovetail_core::window::Context;
 
 pub fn run(run: &Run) -> bool {
     let machine = run.machine;
@@ -17,7 +18,7 @@ pub fn run(run: &Run) -> bool {
         let function = may_merge_literals(&literals).then(describe)?;
         let mut groups = plan_literals(
             &function,
-            &Rules::new(&function, &run.settings, false)?,
+            &Context::new(&function, &run.settings)?,
             &literals,
         );
         groups.retain(|_| run.may_rewrite());

@@ -2,6 +2,7 @@
 
 mod dilute;
 mod literals;
+mod misses;
 mod pair;
 mod slot_order;
 

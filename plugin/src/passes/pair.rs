@@ -1,29 +1,31 @@
 //! `dovetail-pair-early` and `dovetail-pair-late`.
 
-use super::Run;
+use super::{Run, misses};
+use dovetail_core::analysis::trace::Trace;
 use dovetail_core::check::{DebugFix, Refusal, check};
 use dovetail_core::machine::{
     Function, Host, InstId, Operand, Outline, RegFlags, RegOperand, Stage,
 };
-use dovetail_core::pair::{self, Outcome, RewriteKind, Rules, Trace, TraceFinder};
+use dovetail_core::pair::Planner;
 use dovetail_core::plan::{BlockPlan, Plan, Source};
+use dovetail_core::rewrite;
 use dovetail_core::settings::Fault;
+use dovetail_core::window::Change;
 
 struct Pairing<'a> {
     run: &'a Run<'a>,
     function: Function<'a>,
-    rules: Rules,
+    planner: Planner<'static>,
     changed: bool,
 }
 
 pub fn run(run: &Run, stage: Stage) -> bool {
     let prepared = run.planning(|| {
         let function = Function::new(run.machine.target(), run.machine, stage);
-        let rules = Rules::new(&function, &run.settings, run.machine.wants_remarks())?;
         Some(Pairing {
             run,
+            planner: Planner::new(&function, &run.settings, rewrite::ALL)?,
             function,
-            rules,
             changed: false,
         })
     });
@@ -31,7 +33,9 @@ pub fn run(run: &Run, stage: Stage) -> bool {
         return false;
     };
     // It ends early only after a panic, which has been reported.
-    pairing.improve_all();
+    if pairing.improve_all().is_some() && run.machine.wants_remarks() {
+        run.planning(|| misses::report(run, &pairing.function, &pairing.planner.context));
+    }
     if pairing.changed {
         run.check_edit_if_strict(|| pairing.compare_live_ins());
     }
@@ -52,80 +56,65 @@ fn inject(fault: Option<Fault>, plan: &mut Plan) {
 impl Pairing<'_> {
     fn improve_all(&mut self) -> Option<()> {
         for block in self.function.block_ids() {
-            if !self.rules.is_worth_searching(&self.function, block) {
-                continue;
-            }
-            let has_prospects = self
+            if self
                 .run
-                .planning(|| pair::has_prospects(&self.function, &self.rules, block))?;
-            // Remarks need a closer look, which must not change the code.
-            if has_prospects || self.rules.lists_misses {
-                for trace in Trace::within(&self.function, block) {
-                    self.improve(&trace, has_prospects)?;
-                }
+                .planning(|| self.planner.has_prospects(&self.function, block))?
+            {
+                Trace::within(&self.function, block).try_for_each(|trace| self.improve(&trace))?;
             }
         }
-        if self.function.stage == Stage::Final {
-            let finder = TraceFinder::default();
-            for block in self.function.block_ids() {
-                if let Some(trace) = self
-                    .run
-                    .planning(|| finder.ending_in(&self.function, block))?
-                {
-                    self.improve(&trace, true)?;
-                }
+        for block in self.function.block_ids() {
+            if let Some(trace) = self
+                .run
+                .planning(|| self.planner.chain_ending_in(&self.function, block))?
+            {
+                self.improve(&trace)?;
             }
         }
         Some(())
     }
 
-    fn improve(&mut self, trace: &Trace, may_change: bool) -> Option<()> {
-        let (outcome, verdict) = self.run.planning(|| {
-            let mut outcome = pair::plan(&self.function, &self.rules, trace, &|| {
-                may_change && self.run.may_rewrite()
-            });
-            let verdict = outcome.plan.as_mut().map(|plan| {
-                inject(self.run.settings.fault, plan);
-                check(&self.function, &self.run.settings, plan)
-            });
-            (outcome, verdict)
+    fn improve(&mut self, trace: &Trace) -> Option<()> {
+        let run = self.run;
+        let planned = run.planning(|| {
+            let (mut plan, changes) = self
+                .planner
+                .plan(&self.function, trace, &|| run.may_rewrite())?;
+            inject(run.settings.fault, &mut plan);
+            let verdict = check(&self.function, &run.settings, &plan);
+            Some((plan, changes, verdict))
         })?;
-        if let Some(Err(reason)) = &verdict {
-            self.run.refuse(reason);
-            return Some(());
-        }
-        self.report(&outcome);
-        if let (Some(plan), Some(Ok(debug_fixes))) = (outcome.plan, verdict) {
-            self.apply(&plan, &debug_fixes);
-            self.run
-                .check_edit_if_strict(|| self.check_again(plan.clone()));
-            self.note_changes(&plan);
+        match planned {
+            Some((_, _, Err(reason))) => run.refuse(&reason),
+            Some((plan, changes, Ok(debug_fixes))) => {
+                self.report(&changes);
+                self.apply(&plan, &debug_fixes);
+                run.check_edit_if_strict(|| self.check_again(plan.clone()));
+                self.planner.context.note_applied(&mut self.function, &plan);
+                self.changed = true;
+            }
+            None => {}
         }
         Some(())
     }
 
-    fn report(&self, outcome: &Outcome) {
-        let machine = self.run.machine;
-        for missed in &outcome.missed {
-            machine.remark(Some(missed.at), false, "NotPaired", &missed.to_string());
-        }
-        for rewrite in &outcome.rewrites {
-            if self.rules.lists_misses {
-                let is_pair =
-                    matches!(rewrite.kind, RewriteKind::LoadPair | RewriteKind::StorePair);
-                machine.remark(
-                    Some(rewrite.at),
+    fn report(&self, changes: &[Change]) {
+        let (run, wants_remarks) = (self.run, self.run.machine.wants_remarks());
+        for change in changes {
+            if wants_remarks {
+                (run.machine).remark(
+                    Some(change.at),
                     true,
-                    if is_pair { "Paired" } else { "Folded" },
-                    &rewrite.to_string(),
+                    change.kind.remark,
+                    &change.to_string(),
                 );
             }
-            if self.run.settings.stats {
-                self.run.count(rewrite.kind.name(), 1);
-                rewrite
-                    .means
+            if run.settings.stats {
+                run.count(change.kind.name, 1);
+                change
+                    .techniques
                     .names()
-                    .for_each(|means| self.run.count(&means, 1));
+                    .for_each(|name| run.count(&name, 1));
             }
         }
     }
@@ -212,18 +201,6 @@ impl Pairing<'_> {
             }
         }
         check(&self.function, &self.run.settings, &plan).map(drop)
-    }
-
-    fn note_changes(&mut self, plan: &Plan) {
-        for part in &plan.blocks {
-            self.rules.forget(&self.function, part.block);
-            self.function.forget(part.block);
-            for block in part.detour.iter().chain([&part.block]) {
-                let live_in = &mut self.function.outline.blocks[block.index()].live_in;
-                *live_in = (*live_in | part.newly_live) - part.newly_dead;
-            }
-        }
-        self.changed = true;
     }
 
     fn compare_live_ins(&self) -> Result<(), Refusal> {

@@ -3,8 +3,8 @@
 use super::Run;
 use dovetail_core::check::{check_renumbered, check_slot_order};
 use dovetail_core::machine::{Function, Host, Stage};
-use dovetail_core::pair::Rules;
 use dovetail_core::slots;
+use dovetail_core::window::Context;
 
 pub fn run(run: &Run) -> bool {
     let machine = run.machine;
@@ -13,7 +13,7 @@ pub fn run(run: &Run) -> bool {
         // Most functions spill next to nothing, and the frame alone tells.
         slots::is_worth_planning(&machine.frame()).then_some(())?;
         let function = describe();
-        let order = slots::plan(&function, &Rules::new(&function, &run.settings, false)?)?;
+        let order = slots::plan(&function, &Context::new(&function, &run.settings)?)?;
         let verdict = check_slot_order(&function, &order.new_index);
         Some((function, order, verdict))
     });
@@ -37,6 +37,14 @@ pub fn run(run: &Run) -> bool {
             order.saving
         );
         machine.remark(None, true, "Reordered", &message);
+        if run.settings.strict {
+            let depths = order
+                .depths
+                .iter()
+                .map(|(slot, depth)| format!(" {slot}:{depth}"));
+            let message = format!("modelled depth of each slot:{}", depths.collect::<String>());
+            machine.remark(None, true, "FrameModel", &message);
+        }
     }
     true
 }

@@ -14,6 +14,10 @@ pub fn check(function: &Function, plan: &Plan) -> Result<(), Refusal> {
             let inst = &planned.inst;
             let outcome = match planned.source {
                 Source::Built(_) => check_built(function, inst, is_terminated),
+                Source::Moved => match old.iter().find(|old| old.id == inst.id) {
+                    Some(old) => check_moved(function, old, inst, is_terminated),
+                    None => Err("it comes from another block".into()),
+                },
                 Source::Kept => match unmatched.find(|old| old.id == inst.id) {
                     Some(old) => check_kept(function, old, inst),
                     None => Err("it is kept out of order".into()),
@@ -33,36 +37,53 @@ fn check_built(function: &Function, inst: &Inst, follows_terminator: bool) -> Re
         inst.registers().all(is_of_its_bank),
         "a register is of the wrong bank"
     );
-    let sp = Place::Reg(Loc::SP);
-    match interpret(function, inst).ok_or("it is not understood")? {
-        Op::Access(access) => {
-            require!(access.fits(), "its offset does not fit");
-            require!(
-                access.base != Place::Zero && access.data().all(|data| data != sp),
-                "it confuses SP and zero"
-            );
-            require!(
-                access.is_store || access.second != Some(access.first),
-                "it loads one register twice"
-            );
-            if let Some(update) = access.update {
-                require!(
-                    update.to == access.base,
-                    "it writes back to another register"
-                );
-                require!(
-                    access.data().all(|data| data != access.base),
-                    "it writes back to a register that it transfers"
-                );
-            }
-        }
-        Op::Add { from, .. } => require!(from != Place::Zero, "it confuses SP and zero"),
-        Op::Copy { from, .. } | Op::SignExtend { from, .. } => {
-            require!(from != sp, "it confuses SP and zero")
-        }
-        Op::ZeroVector { .. } | Op::Relabel { .. } => {}
+    let op = interpret(function, inst).ok_or("it is not understood")?;
+    if let Some(objection) = function.target.objection(function, &op) {
+        return Err(objection.into());
     }
+    if let Op::Access(access) = op {
+        require!(
+            function.target.fits(access.shape()),
+            "its offset does not fit"
+        );
+        let data = &access.data;
+        require!(
+            access.is_store || (1..data.len()).all(|index| !data[..index].contains(&data[index])),
+            "it loads one register twice"
+        );
+        require!(
+            access.update.is_none() || !data.contains(&access.base),
+            "it writes back to a register that it transfers"
+        );
+    }
+    require!(
+        op.tie().is_none_or(|(old, new)| old == new),
+        "it writes back to another register"
+    );
     Ok(())
+}
+
+/// What moves must be a function of its operands, and those must be registers that are followed.
+fn check_moved(
+    function: &Function,
+    old: &Inst,
+    new: &Inst,
+    follows_terminator: bool,
+) -> Result<(), Refusal> {
+    require!(!follows_terminator, "it follows a terminator");
+    let is_followed = |operand: &Operand| match operand {
+        Operand::Reg(register) => {
+            !register.is_implicit() && matches!(register.reg, Reg::One(..) | Reg::None)
+        }
+        other => matches!(other, Operand::Imm(_)),
+    };
+    require!(
+        old.flags.is_empty()
+            && old.operands.iter().all(is_followed)
+            && !old.defines().meets(function.outline.reserved),
+        "it cannot move"
+    );
+    check_kept(function, old, new)
 }
 
 fn check_kept(function: &Function, old: &Inst, new: &Inst) -> Result<(), Refusal> {

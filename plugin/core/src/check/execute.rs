@@ -1,9 +1,13 @@
 //! Runs code on symbols, and notes all that could be observed.
 
 use super::junction::Junction;
-use super::term::{AnchorKey, Shape, Term, Terms};
+use super::term::{AnchorKey, Atom, Byte, Term, Terms};
+use super::transfer::{Part, Transfer, forwarded_value, old_transfer, value_in_old_code};
+use super::{Refusal, require};
 use crate::machine::*;
-use crate::plan::{Origin, Source};
+use crate::plan::{Claim, Source, TransferId};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 #[derive(Clone, Copy)]
 pub enum Line<'a> {
@@ -35,29 +39,35 @@ impl Line<'_> {
 
 pub struct Anchor<'a> {
     pub line: Line<'a>,
-    pub inputs: Vec<Term>,
-}
-
-/// One register's worth of a load or store.
-#[derive(Clone, Copy)]
-pub struct Transfer<'a> {
-    pub inst: &'a Inst,
-    pub origin: Option<Origin>,
-    pub address: Term,
-    pub size: u8,
-    /// `None` for a load.
-    pub stored: Option<Term>,
-    /// Its own half of a pair, and the other half's origin.
-    pub pair: Option<(u8, Option<Origin>)>,
-    /// SP plus an immediate, without writeback: MTE does not check it.
-    pub escapes_tag_check: bool,
+    pub inputs: SmallVec<[Term; 4]>,
 }
 
 /// What takes part in the order of memory accesses.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub enum Event<'a> {
     Transfer(Transfer<'a>),
     Anchor(Line<'a>),
+}
+
+impl Event<'_> {
+    pub fn store(&self) -> Option<&Transfer<'_>> {
+        match self {
+            Event::Transfer(transfer) if transfer.is_store => Some(transfer),
+            _ => None,
+        }
+    }
+}
+
+/// Which code is run.
+#[derive(Clone, Copy)]
+pub enum Side<'r, 'a> {
+    /// With the loads that the new code claims. Any other may be known from what went before it.
+    Old {
+        claimed: &'r FxHashSet<TransferId>,
+    },
+    New {
+        old: &'r Run<'a>,
+    },
 }
 
 #[derive(Default)]
@@ -65,14 +75,17 @@ pub struct Run<'a> {
     pub registers: LocMap<Term>,
     pub anchors: Vec<Anchor<'a>>,
     pub events: Vec<Event<'a>>,
+    /// Of the old code: where each transfer is among the events.
+    positions: FxHashMap<TransferId, usize>,
 }
 
 /// The registers at one point of a run.
-pub struct State<'s, 'a>(pub &'s mut Run<'a>, pub &'s mut Terms);
+pub struct State<'s, 'a>(pub &'s Run<'a>, pub &'s mut Terms);
 
 /// The meaning of an instruction that may move. One that writes a reserved register may not.
 pub fn interpret(function: &Function, inst: &Inst) -> Option<Op<Place>> {
-    Op::decode(inst, function.isa).filter(|_| !inst.defines().meets(function.outline.reserved))
+    let op = function.target.decode(inst);
+    op.filter(|_| !inst.defines().meets(function.outline.reserved))
 }
 
 impl<'a> Run<'a> {
@@ -80,217 +93,341 @@ impl<'a> Run<'a> {
     pub fn of(
         function: &Function,
         terms: &mut Terms,
+        side: Side<'_, 'a>,
         code: &[Line<'a>],
         mut watch: impl FnMut(usize, State),
-    ) -> Self {
-        let mut run = Run::default();
+    ) -> Result<Self, Refusal> {
+        let mut machine = Machine {
+            function,
+            terms,
+            side,
+            run: Run {
+                anchors: Vec::with_capacity(code.len()),
+                events: Vec::with_capacity(code.len()),
+                ..Run::default()
+            },
+        };
         let link = code
             .first()
             .and_then(|line| FrameStart::find(function, *line, code));
-        run.link_frame(terms, link.as_ref().filter(|link| link.after.is_none()));
+        machine.link_frame(link.as_ref().filter(|link| link.after.is_none()));
         for (index, line) in code.iter().enumerate() {
-            watch(index, State(&mut run, terms));
+            watch(index, State(&machine.run, machine.terms));
             match *line {
-                Line::Junction(junction) => run.pass_junction(terms, junction),
+                Line::Junction(junction) => machine.pass_junction(junction),
                 Line::Inst {
                     inst,
                     source,
                     block,
-                } => match interpret(function, inst) {
-                    Some(op) => run.perform(terms, op, inst, source),
-                    None => run.pass_anchor(function, terms, *line, inst, block),
-                },
+                } => {
+                    match interpret(function, inst) {
+                        Some(op) => machine.perform(op, inst, source)?,
+                        None => machine.pass_anchor(*line, inst, block),
+                    }
+                    let starts_here =
+                        |link: &&FrameStart| link.after == Some(inst.id) && *source == Source::Kept;
+                    machine.link_frame(link.as_ref().filter(starts_here));
+                }
             }
-            let is_linked_here = |link: &&FrameStart| matches!(line, Line::Inst { inst, source: Source::Kept, .. } if link.after == Some(inst.id));
-            run.link_frame(terms, link.as_ref().filter(is_linked_here));
         }
-        watch(code.len(), State(&mut run, terms));
-        run
+        watch(code.len(), State(&machine.run, machine.terms));
+        Ok(machine.run)
     }
 
-    fn link_frame(&mut self, terms: &mut Terms, link: Option<&FrameStart>) {
-        if let Some(link) = link {
-            let sp = self.read(terms, Loc::SP);
-            self.registers.insert(Loc::FP, terms.sum(sp, link.distance));
+    pub fn read(&self, terms: &mut Terms, loc: Loc) -> Term {
+        let known = self.registers.get(loc);
+        known.unwrap_or_else(|| terms.filling(loc, Atom::Initial(loc)))
+    }
+}
+
+struct Machine<'m, 'a> {
+    function: &'m Function<'m>,
+    terms: &'m mut Terms,
+    side: Side<'m, 'a>,
+    run: Run<'a>,
+}
+
+fn bytes_of(view: View) -> u8 {
+    view.bytes().expect("no operation is scalable")
+}
+
+impl<'a> Machine<'_, 'a> {
+    fn link_frame(&mut self, link: Option<&FrameStart>) {
+        if let Some(link) = link
+            && let Some(frame_pointer) = self.function.target.frame_pointer()
+        {
+            let sp = self.read(Loc::SP);
+            self.run
+                .registers
+                .insert(frame_pointer, self.terms.sum(sp, link.distance));
         }
     }
 
-    pub fn read(&mut self, terms: &mut Terms, loc: Loc) -> Term {
-        self.registers
-            .get(loc)
-            .unwrap_or_else(|| terms.intern(Shape::Initial(loc)))
+    fn read(&mut self, loc: Loc) -> Term {
+        self.run.read(self.terms, loc)
     }
 
-    fn value(&mut self, terms: &mut Terms, place: Place) -> Term {
+    fn value(&mut self, place: Place) -> Term {
         match place {
-            Place::Reg(loc) => self.read(terms, loc),
-            Place::Zero => terms.intern(Shape::Zero),
-            Place::Slot(slot) => terms.intern(Shape::SlotAddress(slot)),
+            Place::Reg(loc) => self.read(loc),
+            Place::Zero => self.terms.constant(0),
+            Place::Slot(slot) => self.terms.address(Atom::SlotAddress(slot)),
         }
     }
 
     fn write(&mut self, place: Place, term: Term) {
         if let Place::Reg(loc) = place {
-            self.registers.insert(loc, term);
+            self.run.registers.insert(loc, term);
         }
     }
 
-    fn perform(&mut self, terms: &mut Terms, op: Op<Place>, inst: &'a Inst, source: &Source) {
-        let (to, from) = match op {
-            Op::Access(access) => return self.transfer(terms, access, inst, source),
-            Op::ZeroVector { to, .. } => (to, Place::Zero),
-            Op::Add { to, from, .. }
-            | Op::Copy { to, from, .. }
-            | Op::SignExtend { to, from }
-            | Op::Relabel { to, from } => (to, from),
-        };
-        let input = self.value(terms, from);
-        let result = match op {
-            Op::Add { amount, .. } => terms.sum(input, amount),
-            Op::Copy { view, .. } if view != View::X => {
-                terms.low(input, view.bytes().expect("no copy is scalable"))
-            }
-            Op::SignExtend { .. } => terms.signed(input, 4),
-            _ => input,
-        };
-        self.write(to, result);
+    fn fill(&mut self, loc: Loc, atom: Atom) {
+        self.run
+            .registers
+            .insert(loc, self.terms.filling(loc, atom));
     }
 
-    fn transfer(
+    fn perform(&mut self, op: Op<Place>, inst: &'a Inst, source: &Source) -> Result<(), Refusal> {
+        let (to, result) = match op {
+            Op::Access(access) => return self.access(access, inst, source),
+            Op::Constant { to, bits, .. } => (to, self.terms.constant(bits)),
+            Op::Relabel { to, from } => (to, self.value(from)),
+            Op::Add { to, from, amount } => {
+                let input = self.value(from);
+                (to, self.terms.sum(input, amount))
+            }
+            Op::Copy { to, from, view } => {
+                let input = self.value(from);
+                (to, self.terms.low(input, bytes_of(view)))
+            }
+            Op::SignExtend { to, from } => {
+                let input = self.value(from);
+                (to, self.terms.signed(input, 4, 8))
+            }
+            Op::Insert {
+                to,
+                from,
+                view,
+                byte,
+                bits,
+            } => {
+                let input = self.value(from);
+                let mut row = self.terms.unpack(input);
+                row[byte.into()..][..2].copy_from_slice(&bits.to_le_bytes().map(Byte::Constant));
+                row[bytes_of(view).into()..].fill(Byte::Constant(0));
+                (to, self.terms.pack(row))
+            }
+        };
+        self.write(to, result);
+        Ok(())
+    }
+
+    fn access(
         &mut self,
-        terms: &mut Terms,
         access: Access<Place>,
         inst: &'a Inst,
         source: &Source,
-    ) {
-        let origin = |half: u8| match source {
-            Source::Kept => Some(Origin {
-                inst: inst.id,
-                half,
-            }),
-            Source::Built(origins) => origins[usize::from(half)],
+    ) -> Result<(), Refusal> {
+        let (function, element) = (self.function, access.element);
+        let base = self.value(access.base);
+        let own = |register| TransferId {
+            inst: inst.id,
+            register,
         };
-        let (
-            base,
-            Element {
-                size,
-                view,
-                sign_extends,
-            },
-        ) = (self.value(terms, access.base), access.element);
-        for (data, half) in access.data().zip(0..) {
-            let stored = access
-                .is_store
-                .then(|| self.value(terms, data))
-                .map(|value| terms.low(value, size));
-            self.events.push(Event::Transfer(Transfer {
-                inst,
-                origin: origin(half),
-                address: terms.sum(base, access.offset + i64::from(half * size)),
-                size,
-                stored,
-                pair: access.second.map(|_| (half, origin(1 - half))),
-                escapes_tag_check: access.base == Place::Reg(Loc::SP) && access.update.is_none(),
-            }));
-            if let Some(origin) = origin(half).filter(|_| !access.is_store) {
-                let memory = terms.intern(Shape::Loaded(origin));
-                let loaded = if sign_extends {
-                    terms.signed(memory, size)
-                } else {
-                    terms.low(memory, size)
+        let kept: SmallVec<[_; REGISTER_LIMIT]>;
+        let claims = match source {
+            Source::Built(claims) => &claims[..],
+            Source::Kept | Source::Moved => {
+                let claim = |register| Claim {
+                    register,
+                    old: own(register),
                 };
-                self.write(
-                    data,
-                    if view == View::W {
-                        terms.low(loaded, 4)
-                    } else {
-                        loaded
-                    },
-                );
+                kept = (0..access.data.len() as u8).map(claim).collect();
+                &kept
             }
+        };
+        for (&data, register) in access.data.iter().zip(0..) {
+            let mut transfer = Transfer {
+                inst,
+                is_store: access.is_store,
+                is_single: access.is_single(),
+                address: self.terms.sum(base, access.offset_of(register.into())),
+                size: element.size,
+                value: base,
+                required_alignment: function.target.required_alignment(access.shape()),
+                escapes_tag_check: access.base == Place::SP && access.update.is_none(),
+                parts: SmallVec::new(),
+            };
+            match self.side {
+                Side::Old { .. } => {
+                    _ = self
+                        .run
+                        .positions
+                        .insert(own(register), self.run.events.len())
+                }
+                Side::New { old } => {
+                    transfer.parts = self.parts(old, &transfer, claims, register)?
+                }
+            }
+            if access.is_store {
+                let whole = self.value(data);
+                transfer.value = self.terms.low(whole, element.size);
+            } else {
+                transfer.value = self.load(&transfer, own(register));
+                let extended = match element.sign_extends {
+                    true => self
+                        .terms
+                        .signed(transfer.value, element.size, bytes_of(element.view)),
+                    false => transfer.value,
+                };
+                self.write(data, extended);
+            }
+            self.run.events.push(Event::Transfer(transfer));
         }
         if let Some(update) = access.update {
-            self.write(update.to, terms.sum(base, update.by));
+            let updated = self.terms.sum(base, update.by);
+            self.write(update.to, updated);
+        }
+        Ok(())
+    }
+
+    fn load(&mut self, load: &Transfer, id: TransferId) -> Term {
+        let (function, events) = (self.function, &self.run.events);
+        match self.side {
+            Side::Old { claimed } if claimed.contains(&id) => {
+                self.terms.atom(Atom::Loaded(id), load.size)
+            }
+            Side::Old { .. } => forwarded_value(function, self.terms, events, load, id),
+            Side::New { old } => value_in_old_code(
+                function,
+                self.terms,
+                &old.events,
+                load,
+                Atom::Extra(events.len()),
+            ),
         }
     }
 
-    fn pass_anchor(
-        &mut self,
-        function: &Function,
-        terms: &mut Terms,
-        line: Line<'a>,
-        inst: &Inst,
-        block: BlockId,
-    ) {
-        let mut inputs = Vec::new();
+    /// Finds the old transfers that one register of a new access claims, in their order.
+    fn parts(
+        &self,
+        old: &Run,
+        new: &Transfer,
+        claims: &[Claim],
+        register: u8,
+    ) -> Result<SmallVec<[Part; 1]>, Refusal> {
+        let find = |claim: &Claim| {
+            let position = *old.positions.get(&claim.old)?;
+            let transfer = old_transfer(&old.events, position);
+            Some((position, transfer)).filter(|_| transfer.is_store == new.is_store)
+        };
+        let mut parts = SmallVec::<[Part; 1]>::new();
+        for claim in claims.iter().filter(|claim| claim.register == register) {
+            let (position, claimed) = find(claim).ok_or("an access was invented")?;
+            let by_object = || match claims {
+                [a, b] => self
+                    .is_there_by_object(claimed, find(if a == claim { b } else { a })?.1, new)
+                    .then_some(0),
+                _ => None,
+            };
+            let start = self
+                .terms
+                .distance(new.address, claimed.address)
+                .or_else(by_object);
+            let part = start.map(|start| Part {
+                position,
+                start,
+                size: claimed.size,
+            });
+            let name = self.function.isa.name(new.inst.opcode);
+            let overlapping = part.filter(|part| !part.within(new.size).is_empty());
+            parts.push(overlapping.ok_or_else(|| format!("{name} uses another address"))?);
+        }
+        require!(!parts.is_empty(), "an access was invented");
+        parts.sort_unstable_by_key(|part| part.position);
+        Ok(parts)
+    }
+
+    /// Before allocation, its partner's register may lead to an old access, if both lie in one object.
+    fn is_there_by_object(&self, old: &Transfer, partner: &Transfer, new: &Transfer) -> bool {
+        let ([own], [other]) = (&old.inst.memory[..], &partner.inst.memory[..]) else {
+            return false;
+        };
+        self.function.stage == Stage::VirtualRegisters
+            && old.is_single
+            && partner.is_single
+            && other.distance_to(own).is_some_and(|apart| {
+                self.terms.distance(partner.address, new.address) == Some(apart)
+            })
+    }
+
+    fn pass_anchor(&mut self, line: Line<'a>, inst: &Inst, block: BlockId) {
+        let function = self.function;
+        let mut inputs = SmallVec::new();
         for (_, operand) in inst
             .registers()
             .filter(|(_, operand)| inst.reads_operand(operand))
         {
             let bytes = match operand.reg {
-                Reg::One(_, view)
-                    if view != View::X && !operand.is_implicit() && !inst.is(InstFlags::PSEUDO) =>
-                {
+                Reg::One(_, view) if !operand.is_implicit() && !inst.is(InstFlags::PSEUDO) => {
                     view.bytes()
                 }
                 _ => None,
             };
             for loc in operand.reg.locs() {
-                let whole = self.read(terms, loc);
-                inputs.push(bytes.map_or(whole, |bytes| terms.low(whole, bytes)));
+                let whole = self.read(loc);
+                inputs.push(bytes.map_or(whole, |bytes| self.terms.low(whole, bytes)));
             }
         }
         inputs.extend(
             function
                 .live_if_leaving(block, inst)
-                .map(|loc| self.read(terms, loc)),
+                .map(|loc| self.read(loc)),
         );
-        self.anchors.push(Anchor { line, inputs });
+        self.run.anchors.push(Anchor { line, inputs });
         if inst.is_ordered()
             || inst.accesses_memory()
             || inst.defines().meets(function.outline.reserved)
         {
-            self.events.push(Event::Anchor(line));
+            self.run.events.push(Event::Anchor(line));
         }
 
         let key = line.key();
-        let globals = function.outline.reserved - RegSet::of(Loc::SP) - RegSet::of(Loc::FP);
+        let globals = function.outline.reserved - function.stack_registers;
         if let Some(preserved) = inst.preserved() {
-            self.carry(terms, key, preserved & (Bank::Vector.registers() | globals));
-            for loc in RegSet::ALL - preserved {
-                self.registers
-                    .insert(loc, terms.intern(Shape::Clobbered(key, loc)));
-            }
+            self.carry(
+                key,
+                preserved & (Bank::Vector.registers() | globals) & function.target.registers(),
+            );
+            (RegSet::ALL - preserved).for_each(|loc| self.fill(loc, Atom::Clobbered(key, loc)));
         } else if inst.is(InstFlags::INLINE_ASM) {
-            self.carry(terms, key, globals);
+            self.carry(key, globals);
         }
         let keeps_sp = inst.is(InstFlags::CALL) && function.link().sp_survives_calls;
         for (index, operand) in inst.registers().filter(|(_, operand)| operand.is_def()) {
-            for (member, loc) in operand
+            for (loc, member) in operand
                 .reg
                 .locs()
-                .enumerate()
-                .filter(|(_, loc)| !(keeps_sp && *loc == Loc::SP))
+                .zip(0..)
+                .filter(|(loc, _)| !(keeps_sp && *loc == Loc::SP))
             {
-                self.registers
-                    .insert(loc, terms.intern(Shape::Output(key, index, member)));
+                self.fill(loc, Atom::Output(key, index as u16, member));
             }
         }
     }
 
-    fn pass_junction(&mut self, terms: &mut Terms, junction: &'a Junction) {
+    fn pass_junction(&mut self, junction: &'a Junction) {
         let line = Line::Junction(junction);
-        let inputs = junction.needs.map(|loc| self.read(terms, loc)).collect();
-        self.anchors.push(Anchor { line, inputs });
-        self.events.push(Event::Anchor(line));
-        self.carry(terms, line.key(), junction.changes);
+        let inputs = junction.needs.map(|loc| self.read(loc)).collect();
+        self.run.anchors.push(Anchor { line, inputs });
+        self.run.events.push(Event::Anchor(line));
+        self.carry(line.key(), junction.changes);
     }
 
-    fn carry(&mut self, terms: &mut Terms, key: AnchorKey, registers: RegSet) {
+    fn carry(&mut self, key: AnchorKey, registers: RegSet) {
         for loc in registers {
-            let before = self.read(terms, loc);
-            self.registers
-                .insert(loc, terms.intern(Shape::Carried(key, loc, before)));
+            let before = self.read(loc);
+            self.fill(loc, Atom::Carried(key, loc, before));
         }
     }
 }

@@ -6,7 +6,10 @@ use crate::plan::{Plan, Source};
 
 pub fn check(function: &Function, plan: &Plan) -> Result<(), Refusal> {
     let (outline, restrictions) = (&function.outline, function.target.restrictions(function));
-    require!(!restrictions.is_frozen, "this function must stay as it is");
+    require!(
+        !restrictions.is_frozen && function.target.allows_pairing(function),
+        "this function must stay as it is"
+    );
     let withheld = |inst: &Inst| {
         (
             inst.id,
@@ -35,13 +38,14 @@ pub fn check(function: &Function, plan: &Plan) -> Result<(), Refusal> {
                 !old.iter()
                     .any(|old| (old.id, old.opcode) == (inst.id, inst.opcode))
             };
-            if planned.source != Source::Kept
+            if matches!(planned.source, Source::Built(_))
                 && !inst.accesses_memory()
                 && uses_vectors(inst)
                 && is_made_anew()
             {
                 require!(
-                    may_add_vector_code(function) && has_neon(function),
+                    function.features().may_add_vector_code
+                        && function.features().has_vector_arithmetic,
                     "this function may not use {}",
                     function.isa.name(inst.opcode)
                 );
@@ -49,7 +53,10 @@ pub fn check(function: &Function, plan: &Plan) -> Result<(), Refusal> {
         }
     }
     let taken = new_writes - old_writes;
-    let forbidden = taken & (outline.reserved | (outline.callee_saved - outline.saved));
+    let forbidden = taken
+        & (outline.reserved
+            | (outline.callee_saved - outline.saved)
+            | (RegSet::ALL - function.target.registers()));
     require!(
         forbidden.is_empty(),
         "{forbidden:?} is reserved, or the caller's"
@@ -63,18 +70,4 @@ pub fn check(function: &Function, plan: &Plan) -> Result<(), Refusal> {
 
 pub fn uses_vectors(inst: &Inst) -> bool {
     (inst.reads() | inst.defines()).meets(Bank::Vector.registers())
-}
-
-/// Whether a vector register may appear on a path, or for a value, that had none.
-pub fn may_add_vector_code(function: &Function) -> bool {
-    function.host.has_feature("fp-armv8") && !function.host.has_attribute("noimplicitfloat")
-}
-
-fn has_neon(function: &Function) -> bool {
-    let may_stream = ["enabled", "compatible", "body"].iter().any(|mode| {
-        function
-            .host
-            .has_attribute(&format!("aarch64_pstate_sm_{mode}"))
-    });
-    function.host.has_feature("neon") && !may_stream
 }

@@ -41,8 +41,8 @@ fn run<'a>(
                 .map(|bytes| Content::Bytes(bytes.to_vec()))
         };
         let written = match (
-            PoolOp::decode(inst, function.isa),
-            Op::decode(inst, function.isa),
+            function.target.decode_pool(inst),
+            function.target.decode(inst),
         ) {
             (Some(PoolOp::Page { to, entry }), _) if private.contains(&to) => {
                 vec![(to, Some(Content::Page(entry)))]
@@ -62,8 +62,8 @@ fn run<'a>(
             (_, Some(Op::Access(pair)))
                 if !pair.is_store && pair.update.is_none() && pair.offset >= 0 =>
             {
-                match (pair.base, pair.first, pair.second) {
-                    (Place::Reg(base), Place::Reg(first), Some(Place::Reg(second)))
+                match (pair.base, &pair.data[..]) {
+                    (Place::Reg(base), &[Place::Reg(first), Place::Reg(second)])
                         if first != second =>
                     {
                         match registers.get(&base) {
@@ -124,7 +124,7 @@ fn private_registers(function: &Function, groups: &[LiteralGroup]) -> FxHashSet<
         .insts
         .iter()
         .filter(|inst| erased.contains(&inst.id));
-    let page = |inst| match PoolOp::decode(inst, function.isa)? {
+    let page = |inst| match function.target.decode_pool(inst)? {
         PoolOp::Page { to, .. } => Some(to),
         _ => None,
     };
@@ -180,7 +180,7 @@ pub fn check_literals(
         let mut private_mentions = 0;
         for inst in old.iter().filter(|inst| erased.contains(&inst.id)) {
             require!(
-                PoolOp::decode(inst, function.isa).is_some(),
+                function.target.decode_pool(inst).is_some(),
                 "an instruction that is erased does not use the pool"
             );
             for operand in &inst.operands {
@@ -203,7 +203,7 @@ pub fn check_literals(
             .sum();
         require!(
             all_mentions == private_mentions,
-            "an erased adrp has another user"
+            "an erased page address has another user"
         );
 
         let in_place_of = |inst| {

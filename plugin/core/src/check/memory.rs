@@ -1,70 +1,94 @@
-//! Proves that the new code makes the old code's accesses, in an order that cannot matter.
+//! Proves that the new code writes the old code's bytes and reads no others unsafely, in an order that
+//! cannot matter. A load may go: whatever needed its value must then have got it elsewhere.
 
-use super::execute::{Event, Line, Transfer};
-use super::features::{may_add_vector_code, uses_vectors};
+use super::execute::{Event, Line, Run};
+use super::features::uses_vectors;
 use super::junction::Junction;
 use super::reads::ExtraRead;
-use super::term::{AnchorKey, Terms};
+use super::term::{Atom, Terms};
+use super::transfer::{
+    Part, Transfer, are_disjoint, is_barrier, mask, old_transfer, value_in_old_code,
+};
 use super::{Refusal, require};
-use crate::machine::{Function, Inst, InstFlags, Memory, Object, Stage};
-use crate::plan::Origin;
+use crate::machine::{Function, Inst, InstFlags, Memory, Object};
 use crate::settings::Settings;
-use rustc_hash::FxHashMap;
-
-#[derive(PartialEq, Eq, Hash)]
-enum Key {
-    Transfer(Option<Origin>),
-    Anchor(AnchorKey),
-}
-
-fn key(event: &Event) -> Key {
-    match event {
-        Event::Transfer(transfer) => Key::Transfer(transfer.origin),
-        Event::Anchor(line) => Key::Anchor(line.key()),
-    }
-}
 
 struct Judge<'a> {
     function: &'a Function<'a>,
     terms: &'a Terms,
     old: &'a [Event<'a>],
-    positions: FxHashMap<Key, usize>,
 }
 
+/// The anchors of the two runs have been matched.
 pub fn compare(
     function: &Function,
     settings: &Settings,
-    terms: &Terms,
-    old: &[Event],
-    new: &[Event],
+    terms: &mut Terms,
+    old: &Run,
+    new: &Run,
 ) -> Result<(), Refusal> {
-    require!(old.len() == new.len(), "an access was dropped or invented");
+    compare_stores(function, terms, &old.events, &new.events)?;
     let judge = Judge {
         function,
         terms,
-        old,
-        positions: old.iter().map(key).zip(0..).collect(),
+        old: &old.events,
     };
-    // The old positions of the events so far, in order. Each newcomer overtaken by some is rare.
-    let mut done: Vec<usize> = Vec::with_capacity(new.len());
-    for event in new {
-        let position = *judge
-            .positions
-            .get(&key(event))
-            .ok_or("an access was invented")?;
-        if let (Event::Transfer(was), Event::Transfer(is)) = (&old[position], event) {
-            judge.same_transfer(was, is)?;
-        }
-        let rank = done
-            .binary_search(&position)
-            .err()
-            .ok_or("an access is made twice")?;
+    // Anchors keep their order, so each new one is the next old one.
+    let anchors =
+        (0..judge.old.len()).filter(|position| matches!(judge.old[*position], Event::Anchor(_)));
+    let mut later_anchors = anchors.clone();
+    // The old positions of the events so far, in order. A newcomer that some have overtaken is rare.
+    let mut done: Vec<usize> = Vec::with_capacity(new.events.len());
+    let mut arrive = |position| {
+        let rank = done.partition_point(|earlier| *earlier <= position);
         done[rank..]
             .iter()
             .try_for_each(|overtaker| judge.may_swap(position, *overtaker))?;
         done.insert(rank, position);
+        Ok::<_, Refusal>(())
+    };
+    for event in &new.events {
+        match event {
+            Event::Anchor(_) => arrive(later_anchors.next().ok_or("an access was invented")?)?,
+            Event::Transfer(transfer) => {
+                judge.check_alignment(transfer)?;
+                for part in &transfer.parts {
+                    judge.check_part(transfer, part)?;
+                    arrive(part.position)?;
+                }
+            }
+        }
     }
-    judge.prove_extra_reads(settings, new)
+    require!(later_anchors.next().is_none(), "an access was dropped");
+    judge.prove_extra_reads(settings, &new.events, anchors)
+}
+
+/// Each byte of each old store is written once, with what it was, and no other byte is.
+fn compare_stores(
+    function: &Function,
+    terms: &mut Terms,
+    old: &[Event],
+    new: &[Event],
+) -> Result<(), Refusal> {
+    const MISCOUNTED: &str = "a store was dropped or invented";
+    let whole = |event: &Event| event.store().map_or(0, |store| mask(0..store.size.into()));
+    let mut unwritten: Vec<_> = old.iter().map(whole).collect();
+    for store in new.iter().filter_map(Event::store) {
+        require!(store.is_claimed_whole(), "{MISCOUNTED}");
+        require!(
+            store.value == value_in_old_code(function, terms, old, store, Atom::Extra(usize::MAX)),
+            "{} stores something else",
+            function.isa.name(store.inst.opcode)
+        );
+        for part in &store.parts {
+            let common = part.within(store.size);
+            let bytes = mask(common.start - part.start..common.end - part.start);
+            require!(unwritten[part.position] & bytes == bytes, "{MISCOUNTED}");
+            unwritten[part.position] -= bytes;
+        }
+    }
+    require!(unwritten.iter().all(|bytes| *bytes == 0), "{MISCOUNTED}");
+    Ok(())
 }
 
 /// Describing again gives a memory operand another id.
@@ -73,37 +97,9 @@ fn is_same_memory(a: &Memory, b: &Memory) -> bool {
 }
 
 impl Judge<'_> {
-    fn old_transfer(&self, origin: Option<Origin>) -> Option<&Transfer<'_>> {
-        match &self.old[*self.positions.get(&Key::Transfer(origin))?] {
-            Event::Transfer(transfer) => Some(transfer),
-            Event::Anchor(_) => None,
-        }
-    }
-
-    fn distance(&self, from: &Transfer, to: &Transfer) -> Option<i64> {
-        let ((a, low), (b, high)) = (self.terms.split(from.address), self.terms.split(to.address));
-        (a == b).then(|| high - low)
-    }
-
-    fn same_transfer(&self, old: &Transfer, new: &Transfer) -> Result<(), Refusal> {
-        let name = self.function.isa.name(new.inst.opcode);
-        let partner = new.pair.and_then(|(_, origin)| self.old_transfer(origin));
-        // Its partner's register may lead there, if both lie in one object.
-        let is_there_by_object = || match (partner, &old.inst.memory[..]) {
-            (Some(partner), [own])
-                if self.function.stage == Stage::VirtualRegisters
-                    && old.pair.is_none()
-                    && partner.pair.is_none() =>
-            {
-                matches!(&partner.inst.memory[..], [other] if other.distance_to(own).is_some_and(|apart| self.distance(partner, new) == Some(apart)))
-            }
-            _ => false,
-        };
-        require!(
-            old.address == new.address || is_there_by_object(),
-            "{name} uses another address"
-        );
-        require!(old.stored == new.stored, "{name} stores something else");
+    fn check_part(&self, new: &Transfer, part: &Part) -> Result<(), Refusal> {
+        let (function, old) = (self.function, old_transfer(self.old, part.position));
+        let name = || function.isa.name(new.inst.opcode);
         let is_described = |memory| {
             new.inst
                 .memory
@@ -112,74 +108,112 @@ impl Judge<'_> {
         };
         require!(
             old.inst.memory.iter().all(is_described),
-            "{name} lost a memory operand"
+            "{} lost a memory operand",
+            name()
         );
         let checks_tags_alike =
             old.escapes_tag_check == new.escapes_tag_check && old.size == new.size;
         require!(
-            checks_tags_alike || !self.has_tagged_stack(),
-            "{name} changes a tag check"
-        );
-        let is_wider_load =
-            old.stored.is_none() && new.size > old.size && !self.function.outline.is_big_endian;
-        require!(
-            old.size == new.size || is_wider_load,
-            "{name} has another size"
+            checks_tags_alike || !function.host.has_attribute("sanitize_memtag"),
+            "{} changes a tag check",
+            name()
         );
         require!(
-            uses_vectors(old.inst) || !uses_vectors(new.inst) || may_add_vector_code(self.function),
-            "this function may not use {name}"
+            old.inst.opcode == new.inst.opcode
+                || !uses_vectors(new.inst)
+                || uses_vectors(old.inst)
+                || function.features().may_add_vector_code,
+            "this function may not use {}",
+            name()
         );
         Ok(())
     }
 
-    /// Every new event has been matched with an old one.
-    fn prove_extra_reads(&self, settings: &Settings, new: &[Event]) -> Result<(), Refusal> {
-        let is_barrier = |event: &Event| matches!(event, Event::Anchor(Line::Inst { inst, .. }) if self.is_barrier(inst));
+    /// A load that only got wider is an extra read, and is judged as one.
+    fn check_alignment(&self, new: &Transfer) -> Result<(), Refusal> {
+        let name = || self.function.isa.name(new.inst.opcode);
+        require!(
+            !new.is_single || new.parts.iter().any(|part| part.start == 0),
+            "the memory operands of {} would describe another address",
+            name()
+        );
+        let is_regrouped =
+            !matches!(new.parts[..], [part] if part.start == 0 && part.size <= new.size);
+        let needed = match is_regrouped && self.function.features().needs_alignment {
+            true => new.required_alignment.max(new.size.into()),
+            false => new.required_alignment,
+        };
+        let shows_it = |part: &Part| {
+            old_transfer(self.old, part.position).alignment() >= needed
+                && part.start % i64::from(needed) == 0
+        };
+        require!(
+            needed == 1 || new.parts.iter().any(shows_it),
+            "{} might be misaligned",
+            name()
+        );
+        Ok(())
+    }
+
+    /// `anchors` are the old positions of the new anchors.
+    fn prove_extra_reads(
+        &self,
+        settings: &Settings,
+        new: &[Event],
+        mut anchors: impl DoubleEndedIterator<Item = usize>,
+    ) -> Result<(), Refusal> {
+        let is_barrier = |event: &Event| matches!(event, Event::Anchor(Line::Inst { inst, .. }) if is_barrier(self.function, inst));
         // The old position of the next barrier or branch, and the block that ends in that branch.
         let (mut horizon, mut branching) = (self.old.len(), None);
         for event in new.iter().rev() {
-            let position = self.positions[&key(event)];
-            match (&self.old[position], event) {
-                (Event::Transfer(old), Event::Transfer(new))
-                    if old.size != new.size || position > horizon =>
-                {
-                    let start = self.old[..horizon]
-                        .iter()
-                        .rposition(is_barrier)
-                        .map_or(0, |barrier| barrier + 1);
-                    let read = ExtraRead {
-                        function: self.function,
-                        terms: self.terms,
-                        old,
-                        new,
-                        certain: &self.old[start..horizon],
-                        skipped_after: branching.filter(|_| position > horizon),
-                    };
-                    read.prove(settings)?;
+            let load = match event {
+                Event::Transfer(transfer) => transfer,
+                Event::Anchor(line) => {
+                    let position = anchors.next_back().expect("each has been matched");
+                    match line {
+                        Line::Junction(junction) if !junction.is_certain => {
+                            (horizon, branching) = (position, Some(junction.from))
+                        }
+                        _ if is_barrier(event) => (horizon, branching) = (position, None),
+                        _ => {}
+                    }
+                    continue;
                 }
-                (_, Event::Anchor(Line::Junction(junction))) if !junction.is_certain => {
-                    (horizon, branching) = (position, Some(junction.from))
-                }
-                _ if is_barrier(event) => (horizon, branching) = (position, None),
-                _ => {}
+            };
+            let is_speculated = load.parts.iter().any(|part| part.position > horizon);
+            if is_speculated || load.claimed_bytes()? != mask(0..load.size.into()) {
+                let start = self.old[..horizon]
+                    .iter()
+                    .rposition(is_barrier)
+                    .map_or(0, |barrier| barrier + 1);
+                let first = load.parts.iter().find(|part| part.start == 0);
+                let read = ExtraRead {
+                    function: self.function,
+                    terms: self.terms,
+                    old: old_transfer(
+                        self.old,
+                        first
+                            .ok_or("an extra read starts where no load did")?
+                            .position,
+                    ),
+                    new: load,
+                    certain: &self.old[start..horizon],
+                    skipped_after: branching.filter(|_| is_speculated),
+                };
+                load.claimed_bytes().and_then(|_| read.prove(settings))?;
             }
         }
         Ok(())
-    }
-
-    fn has_tagged_stack(&self) -> bool {
-        self.function.host.has_attribute("sanitize_memtag")
     }
 
     /// Whether the old event at `second` may come before the one at `first`.
     fn may_swap(&self, first: usize, second: usize) -> Result<(), Refusal> {
         let (transfer, other) = match (&self.old[first], &self.old[second]) {
             (Event::Transfer(a), Event::Transfer(b)) => {
-                let are_apart = match self.distance(a, b) {
-                    _ if a.stored.is_none() && b.stored.is_none() => true,
+                let are_apart = match self.terms.distance(a.address, b.address) {
+                    _ if !a.is_store && !b.is_store => true,
                     Some(apart) => apart >= a.size.into() || apart <= -i64::from(b.size),
-                    None => self.are_disjoint(a.inst, b.inst),
+                    None => are_disjoint(self.function, a.inst, b.inst),
                 };
                 require!(are_apart, "two accesses that may overlap change places");
                 return Ok(());
@@ -191,7 +225,7 @@ impl Judge<'_> {
         let may_cross = match *other {
             Line::Inst { inst, .. } => self.may_cross_inst(transfer, inst),
             Line::Junction(junction) => {
-                (junction.is_certain || transfer.stored.is_none())
+                (junction.is_certain || !transfer.is_store)
                     && self.may_cross_detour(transfer, junction)
             }
         };
@@ -207,32 +241,13 @@ impl Judge<'_> {
         insts.all(|inst| !inst.accesses_memory() || self.may_cross_inst(transfer, inst))
     }
 
-    fn is_barrier(&self, inst: &Inst) -> bool {
-        !inst.is(InstFlags::PURE_CALLEE)
-            && (inst.is_ordered() || inst.defines().meets(self.function.outline.reserved))
-    }
-
     fn may_cross_inst(&self, transfer: &Transfer, inst: &Inst) -> bool {
-        let is_load = transfer.stored.is_none();
         if inst.is(InstFlags::PURE_CALLEE) {
-            return is_load
-                && transfer
-                    .inst
-                    .memory
-                    .iter()
-                    .all(|memory| memory.object != Object::Unknown);
+            let is_known = |memory: &Memory| memory.object != Object::Unknown;
+            return !transfer.is_store && transfer.inst.memory.iter().all(is_known);
         }
-        !self.is_barrier(inst)
-            && (is_load && !inst.is(InstFlags::STORES) || self.are_disjoint(transfer.inst, inst))
-    }
-
-    fn are_disjoint(&self, a: &Inst, b: &Inst) -> bool {
-        let conflict = |a: &Memory, b: &Memory| {
-            a.plainly_conflicts(b)
-                .unwrap_or_else(|| self.function.may_alias(a, b))
-        };
-        !a.memory
-            .iter()
-            .any(|a| b.memory.iter().any(|b| conflict(a, b)))
+        !is_barrier(self.function, inst)
+            && (!transfer.is_store && !inst.is(InstFlags::STORES)
+                || are_disjoint(self.function, transfer.inst, inst))
     }
 }

@@ -1,9 +1,9 @@
 //! The checker: it proves a plan, or the plan is dropped.
 //!
-//! It runs the old and the new code on symbols. Each instruction that it does not understand must
-//! get the same inputs in the same order, each load and store must happen once with the same
-//! address and data, every reordering must be harmless, and the live registers must end up the
-//! same. It uses the description of the machine, and nothing of any planner.
+//! It runs the old and the new code on symbols. Each instruction that it does not understand must get
+//! the same inputs, the same bytes must be stored, every reordering and extra read must be harmless,
+//! and the live registers must end up the same. It uses the description of the machine, and nothing of
+//! any planner.
 
 mod debug;
 mod encoding;
@@ -15,16 +15,18 @@ mod memory;
 mod reads;
 mod slots;
 mod term;
+mod transfer;
 
 pub use debug::DebugFix;
 pub use literals::{check_literals, check_literals_applied};
 pub use slots::{check_renumbered, check_slot_order};
 
-use crate::machine::{Function, Inst, Loc, RegSet, Stage};
-use crate::plan::{Plan, Source};
+use crate::machine::{Function, Inst, InstFlags, Loc, REGISTER_LIMIT, RegSet, Stage};
+use crate::plan::{Plan, Source, TransferId};
 use crate::settings::Settings;
-use execute::{Line, Run};
+use execute::{Anchor, Line, Run, Side};
 use junction::Junction;
+use rustc_hash::FxHashSet;
 use term::Terms;
 
 /// Why a plan could not be proved.
@@ -72,25 +74,25 @@ pub fn check(
             block,
         }));
     }
-    let mut terms = Terms::default();
+    let word = function
+        .address_view
+        .bytes()
+        .expect("an address is not scalable");
+    let mut terms = Terms::new(word, 4 * old_code.len());
     let mut watcher = debug::Watcher::new(function, plan);
-    let mut old = Run::of(function, &mut terms, &old_code, |at, state| {
+    let side = Side::Old {
+        claimed: &claimed_loads(plan),
+    };
+    let old = Run::of(function, &mut terms, side, &old_code, |at, state| {
         watcher.before_old(at, state)
-    });
-    let mut new = Run::of(function, &mut terms, &new_code, |at, state| {
+    })?;
+    let side = Side::New { old: &old };
+    let new = Run::of(function, &mut terms, side, &new_code, |at, state| {
         watcher.before_new(at, state)
-    });
+    })?;
 
-    require!(
-        old.anchors.len() == new.anchors.len(),
-        "an instruction was dropped or added"
-    );
-    for (old, new) in old.anchors.iter().zip(&new.anchors) {
-        let name = || old.line.name(function);
-        require!(old.line.key() == new.line.key(), "{} has moved", name());
-        require!(old.inputs == new.inputs, "{} gets another input", name());
-    }
-    memory::compare(function, settings, &terms, &old.events, &new.events)?;
+    compare_anchors(function, &old.anchors, &new.anchors)?;
+    memory::compare(function, settings, &mut terms, &old, &new)?;
     let physical = if function.stage == Stage::VirtualRegisters {
         RegSet::ALL
     } else {
@@ -101,7 +103,13 @@ pub fn check(
         .virtuals()
         .chain(new.registers.virtuals())
         .collect();
-    for loc in physical.chain(virtuals) {
+    let is_written = |loc: &Loc| {
+        old.registers
+            .get(*loc)
+            .or(new.registers.get(*loc))
+            .is_some()
+    };
+    for loc in physical.filter(is_written).chain(virtuals) {
         require!(
             old.read(&mut terms, loc) == new.read(&mut terms, loc),
             "{loc:?} ends with another value"
@@ -109,6 +117,60 @@ pub fn check(
     }
     check_live_ins(function, plan, &junctions)?;
     Ok(watcher.fixes)
+}
+
+fn claimed_loads(plan: &Plan) -> FxHashSet<TransferId> {
+    let mut claimed = FxHashSet::default();
+    let code = plan.blocks.iter().flat_map(|part| &part.code);
+    for planned in code.filter(|planned| planned.inst.is(InstFlags::LOADS)) {
+        let inst = planned.inst.id;
+        match &planned.source {
+            Source::Built(claims) => claimed.extend(claims.iter().map(|claim| claim.old)),
+            Source::Kept | Source::Moved => {
+                let defined = planned
+                    .inst
+                    .registers()
+                    .filter(|(_, operand)| operand.is_def());
+                claimed.extend(
+                    (0..)
+                        .zip(defined.take(REGISTER_LIMIT))
+                        .map(|(register, _)| TransferId { inst, register }),
+                )
+            }
+        }
+    }
+    claimed
+}
+
+/// Each gets the same inputs, and all keep their order but those that the plan says are moved.
+fn compare_anchors(function: &Function, old: &[Anchor], new: &[Anchor]) -> Result<(), Refusal> {
+    require!(
+        old.len() == new.len(),
+        "an instruction was dropped or added"
+    );
+    let is_moved = |anchor: &&Anchor| {
+        matches!(
+            anchor.line,
+            Line::Inst {
+                source: Source::Moved,
+                ..
+            }
+        )
+    };
+    let (moved, in_order): (Vec<_>, Vec<_>) = new.iter().partition(is_moved);
+    let mut in_order = in_order.into_iter();
+    for old in old {
+        let name = || old.line.name(function);
+        let is_it = |new: &&Anchor| new.line.key() == old.line.key();
+        let new = moved
+            .iter()
+            .copied()
+            .find(is_it)
+            .or_else(|| in_order.next().filter(is_it));
+        let new = new.ok_or_else(|| format!("{} has moved", name()))?;
+        require!(old.inputs == new.inputs, "{} gets another input", name());
+    }
+    Ok(())
 }
 
 /// Later passes trust the lists of live registers, so they must cover what the new code needs.

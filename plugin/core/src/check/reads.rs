@@ -1,9 +1,10 @@
 //! Proves a read that the old code did not make at that place: its bytes are readable there, and
 //! aligned as the target needs, by facts that hold there.
 
-use super::execute::{Event, Transfer};
-use super::features::{may_add_vector_code, uses_vectors};
+use super::execute::Event;
+use super::features::uses_vectors;
 use super::term::Terms;
+use super::transfer::Transfer;
 use super::{Refusal, require};
 use crate::machine::{BlockId, Function, InstFlags, Object, Storage};
 use crate::settings::Settings;
@@ -12,6 +13,7 @@ use crate::settings::Settings;
 pub struct ExtraRead<'a> {
     pub function: &'a Function<'a>,
     pub terms: &'a Terms,
+    /// The old load that starts where the new one does.
     pub old: &'a Transfer<'a>,
     pub new: &'a Transfer<'a>,
     /// The old events that run whenever the new load does, with no barrier between it and them.
@@ -22,7 +24,10 @@ pub struct ExtraRead<'a> {
 
 impl ExtraRead<'_> {
     pub fn prove(&self, settings: &Settings) -> Result<(), Refusal> {
-        let host = self.function.host;
+        let (host, features) = (self.function.host, self.function.features());
+        let unit = features
+            .protection_unit
+            .ok_or("this target forbids an extra read")?;
         for attribute in ["sanitize_memtag", "speculative_load_hardening"] {
             require!(
                 !host.has_attribute(attribute),
@@ -36,11 +41,10 @@ impl ExtraRead<'_> {
         );
         let is_speculated = self.skipped_after.is_some();
         require!(
-            !is_speculated || !uses_vectors(self.new.inst) || may_add_vector_code(self.function),
+            !is_speculated || !uses_vectors(self.new.inst) || features.may_add_vector_code,
             "a vector load runs on a path that had none"
         );
-        let has_tags = host.has_feature("mte");
-        let unit = if has_tags { 16 } else { 4096 };
+        let has_tags = features.has_memory_tags;
         let is_alive = |storage| match storage {
             Storage::Frame => true,
             Storage::Global => !has_tags,
@@ -56,14 +60,14 @@ impl ExtraRead<'_> {
                 || self.is_stored(self.new.size, 1, is_alive),
             "an extra read might fault"
         );
-        let needed = if host.has_feature("strict-align") {
+        let needed = if features.needs_alignment {
             self.new.size.into()
         } else {
             1
         };
         // What the new load says of its alignment is a fact to whoever looks at it next.
         let claimed = if is_speculated {
-            alignment(self.new)
+            self.new.alignment()
         } else {
             1
         };
@@ -90,7 +94,7 @@ impl ExtraRead<'_> {
     fn shares_unit(&self, byte: i64, unit: i64) -> bool {
         let alignments = self
             .facts()
-            .map(|(done, start)| (i64::from(alignment(done)), start));
+            .map(|(done, start)| (i64::from(done.alignment()), start));
         let (align, aligned) = alignments.max().unwrap_or((1, 0));
         // A unit is made of whole aligned blocks, so count in those.
         let block_of = |byte: i64| (byte - aligned).div_euclid(align);
@@ -116,7 +120,7 @@ impl ExtraRead<'_> {
         align == 1
             || self
                 .facts()
-                .any(|(done, start)| alignment(done) >= align && start % i64::from(align) == 0)
+                .any(|(done, start)| done.alignment() >= align && start % i64::from(align) == 0)
             || self.is_stored(self.old.size, align, |_| true)
     }
 
@@ -155,13 +159,4 @@ impl ExtraRead<'_> {
         }
         false
     }
-}
-
-/// At most a granule. A pair does not say which memory operand is whose.
-fn alignment(transfer: &Transfer) -> u32 {
-    let stated = transfer.inst.memory.iter().map(|memory| memory.align).min();
-    stated
-        .filter(|_| transfer.pair.is_none())
-        .unwrap_or(1)
-        .min(16)
 }

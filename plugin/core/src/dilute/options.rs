@@ -1,7 +1,7 @@
 //! From the settings and the tuning CPU to a rule.
 
 use super::{Core, Rule};
-use crate::settings::PREFIX;
+use crate::PREFIX;
 use std::ops::RangeInclusive;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

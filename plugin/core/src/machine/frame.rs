@@ -1,6 +1,6 @@
 //! The stack frame: its objects, and how far FP is from SP.
 
-use super::{BlockId, Function, Inst, InstFlags, Loc, Op, Place, RegSet, Stage};
+use super::BlockId;
 use bitflags::bitflags;
 
 bitflags! {
@@ -21,6 +21,14 @@ pub struct FrameObject {
     pub size: u64,
     pub align: u64,
     pub flags: ObjectFlags,
+}
+
+impl FrameObject {
+    /// Whether it gets a place of its own among the ordinary objects.
+    pub fn is_placed_alone(&self) -> bool {
+        let elsewhere = ObjectFlags::DEAD | ObjectFlags::SPECIAL | ObjectFlags::IN_LOCAL_BLOCK;
+        !self.flags.intersects(elsewhere)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -50,116 +58,7 @@ pub struct FrameLink {
     /// A call leaves SP as it was. A callee that pops its arguments makes the caller move SP too.
     pub sp_survives_calls: bool,
     /// The block of the prologue, and FP minus SP once it has run.
-    prologue: Option<(BlockId, i64)>,
+    pub(crate) prologue: Option<(BlockId, i64)>,
     /// By block: whether some path gets there before the prologue or after an epilogue.
-    is_outside: Vec<bool>,
-}
-
-fn moves_frame(inst: &Inst) -> bool {
-    !inst.is(InstFlags::CALL) && inst.defines().meets(RegSet::from_iter([Loc::SP, Loc::FP]))
-}
-
-impl FrameLink {
-    pub(super) fn find(function: &Function) -> FrameLink {
-        let mut link = FrameLink::default();
-        if function.stage != Stage::Final {
-            return link;
-        }
-        let has_frame_pointer = function.outline.reserved.contains(Loc::FP);
-        let mut writers = function.host.blocks_writing(Loc::SP);
-        if has_frame_pointer {
-            writers.extend(function.host.blocks_writing(Loc::FP));
-        }
-        writers.sort();
-        writers.dedup();
-        let (mut prologues, mut epilogues) = (Vec::new(), Vec::new());
-        for block in writers {
-            let moves = function
-                .block(block)
-                .insts
-                .iter()
-                .filter(|inst| moves_frame(inst));
-            for inst in moves.filter(|inst| has_frame_pointer || inst.defines().contains(Loc::SP)) {
-                match (
-                    inst.is(InstFlags::FRAME_SETUP),
-                    inst.is(InstFlags::FRAME_DESTROY),
-                ) {
-                    (true, false) => prologues.push(block),
-                    (false, true) => epilogues.push(block),
-                    _ => return link,
-                }
-            }
-        }
-        link.sp_survives_calls = true;
-        prologues.dedup();
-        if let [prologue] = prologues[..]
-            && has_frame_pointer
-            && !function.outline.has_funclets
-            && let Some(distance) = distance_after(function, prologue)
-        {
-            link.prologue = Some((prologue, distance));
-            link.is_outside = blocks_outside(function, prologue, &epilogues);
-        }
-        link
-    }
-
-    /// FP minus SP just before the instruction at `position`, if it is known.
-    pub fn distance_before(
-        &self,
-        function: &Function,
-        block: BlockId,
-        position: usize,
-    ) -> Option<i64> {
-        let (prologue, distance) = self.prologue?;
-        let (before, after) = function.block(block).insts.split_at(position);
-        let any_moves =
-            |insts: &[Inst], part| insts.iter().any(|inst| inst.is(part) && moves_frame(inst));
-        let is_set_up = match block == prologue {
-            true => !any_moves(after, InstFlags::FRAME_SETUP),
-            false => !self.is_outside[block.index()],
-        };
-        (is_set_up && !any_moves(before, InstFlags::FRAME_DESTROY)).then_some(distance)
-    }
-}
-
-fn distance_after(function: &Function, prologue: BlockId) -> Option<i64> {
-    const SP: Place = Place::Reg(Loc::SP);
-    let mut distance = None;
-    let insts = function.block(prologue).insts.iter();
-    for inst in insts.filter(|inst| inst.is(InstFlags::FRAME_SETUP) && moves_frame(inst)) {
-        let unflagged = Inst {
-            flags: inst.flags - InstFlags::FRAME_SETUP,
-            ..inst.clone()
-        };
-        distance = match Op::decode(&unflagged, function.isa) {
-            Some(Op::Add {
-                to: Place::Reg(Loc::FP),
-                from: SP,
-                amount,
-            }) => Some(amount),
-            Some(Op::Add {
-                to: SP,
-                from: SP,
-                amount,
-            }) => distance.map(|distance| distance - amount),
-            _ => None,
-        };
-    }
-    distance
-}
-
-fn blocks_outside(function: &Function, prologue: BlockId, epilogues: &[BlockId]) -> Vec<bool> {
-    let mut is_outside = vec![false; function.outline.blocks.len()];
-    let mut pending = vec![BlockId::ENTRY];
-    pending.extend(
-        epilogues
-            .iter()
-            .flat_map(|block| function.successors(*block)),
-    );
-    while let Some(block) = pending.pop() {
-        if !std::mem::replace(&mut is_outside[block.index()], true) && block != prologue {
-            pending.extend(function.successors(block));
-        }
-    }
-    is_outside
+    pub(crate) is_outside: Vec<bool>,
 }

@@ -1,10 +1,10 @@
 //! A function's outline, with its blocks described only when somebody asks for them.
 
 use super::{
-    Frame, FrameLink, Inst, InstFlags, InstId, Isa, Loc, Memory, MemoryFlags, MemoryId,
-    ObjectFlags, Opcode, Reg, RegSet, Skim,
+    Bank, Frame, FrameLink, Inst, InstFlags, InstId, Isa, Loc, MemoryId, Opcode, Reg, RegSet, Skim,
+    View,
 };
-use crate::target::Target;
+use crate::target::{Features, Target, Tuning};
 use smallvec::SmallVec;
 use std::cell::OnceCell;
 
@@ -151,13 +151,19 @@ pub struct Function<'a> {
     pub host: &'a dyn Host,
     pub stage: Stage,
     pub outline: Outline,
+    /// The target's answers, which are asked for at every instruction.
+    pub stack_registers: RegSet,
+    pub address_view: View,
     skims: Vec<OnceCell<Skim>>,
     blocks: Vec<OnceCell<Block>>,
     predecessors: OnceCell<Vec<SmallVec<[BlockId; 4]>>>,
     profile: OnceCell<Vec<BlockProfile>>,
     frame: OnceCell<Frame>,
-    link: OnceCell<FrameLink>,
-    has_merged_locals: OnceCell<bool>,
+    features: OnceCell<Features>,
+    tuning: OnceCell<Tuning>,
+    // `analysis` fills these two. No edit of a pass outdates them.
+    pub(crate) link: OnceCell<FrameLink>,
+    pub(crate) has_merged_locals: OnceCell<bool>,
 }
 
 impl<'a> Function<'a> {
@@ -168,12 +174,16 @@ impl<'a> Function<'a> {
             isa: target.isa(),
             host,
             stage,
+            stack_registers: target.stack_registers(),
+            address_view: target.whole(Bank::General),
             skims: vec![OnceCell::new(); outline.blocks.len()],
             blocks: vec![OnceCell::new(); outline.blocks.len()],
             outline,
             predecessors: OnceCell::new(),
             profile: OnceCell::new(),
             frame: OnceCell::new(),
+            features: OnceCell::new(),
+            tuning: OnceCell::new(),
             link: OnceCell::new(),
             has_merged_locals: OnceCell::new(),
         }
@@ -226,8 +236,12 @@ impl<'a> Function<'a> {
         self.frame.get_or_init(|| self.host.frame())
     }
 
-    pub fn link(&self) -> &FrameLink {
-        self.link.get_or_init(|| FrameLink::find(self))
+    pub fn features(&self) -> &Features {
+        self.features.get_or_init(|| self.target.features(self))
+    }
+
+    pub fn tuning(&self) -> &Tuning {
+        self.tuning.get_or_init(|| self.target.tuning(self))
     }
 
     /// The registers whose contents matter after a block. Where the function ends, a caller or an
@@ -257,21 +271,5 @@ impl<'a> Function<'a> {
             .filter(|target| target.is_entered_indirectly)
             .fold(RegSet::EMPTY, |live, target| live | target.live_in);
         live - inst.writes()
-    }
-
-    /// Whether alias analysis lets the two overlap. Ask `Memory::plainly_conflicts` first.
-    ///
-    /// Once two locals share a slot, types no longer tell their accesses apart.
-    pub fn may_alias(&self, a: &Memory, b: &Memory) -> bool {
-        let merged_away = ObjectFlags::DEAD | ObjectFlags::FROM_ALLOCA;
-        let find_merged = || {
-            self.frame()
-                .objects
-                .iter()
-                .any(|object| object.flags.contains(merged_away))
-        };
-        let use_types = (a.flags | b.flags).contains(MemoryFlags::FROM_OUTSIDE)
-            || !self.has_merged_locals.get_or_init(find_merged);
-        self.host.may_alias(a.id, b.id, use_types)
     }
 }

@@ -32,8 +32,17 @@ bitflags! {
         const BUNDLE = 1 << 13;
         const INLINE_ASM = 1 << 14;
         const DEBUG = 1 << 15;
-        const ANNOTATED = 1 << 16;
-        const PURE_CALLEE = 1 << 17;
+        const HAS_SYMBOL = 1 << 24;
+        const HAS_METADATA = 1 << 25;
+        const CALLEE_ONLY_READS = 1 << 26;
+        const CALLEE_NEVER_THROWS = 1 << 27;
+        const CALLEE_RETURNS = 1 << 28;
+
+        // `with_conclusions` sets the rest.
+        /// It carries something that a rebuilt instruction would lose.
+        const ANNOTATED = 1 << 30;
+        /// A load may cross this call.
+        const PURE_CALLEE = 1 << 31;
     }
 
     /// `DT_DEF` and its neighbours in the shim's header.
@@ -46,6 +55,22 @@ bitflags! {
         const EARLY_CLOBBER = 1 << 4;
         const RENAMABLE = 1 << 5;
         const BUILT_IN = 1 << 6;
+    }
+}
+
+impl InstFlags {
+    /// Adds what follows from the facts that the shim gives.
+    pub fn with_conclusions(mut self) -> InstFlags {
+        let harmless = Self::CALLEE_ONLY_READS | Self::CALLEE_NEVER_THROWS | Self::CALLEE_RETURNS;
+        self.set(
+            Self::PURE_CALLEE,
+            self.contains(harmless) && !self.contains(Self::BUNDLE),
+        );
+        self.set(
+            Self::ANNOTATED,
+            self.intersects(Self::HAS_SYMBOL | Self::HAS_METADATA),
+        );
+        self
     }
 }
 

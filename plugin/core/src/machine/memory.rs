@@ -19,14 +19,41 @@ pub enum Object {
 bitflags! {
     /// `DT_MEMORY_WRITTEN` and its neighbours in the shim's header.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct MemoryFlags: u8 {
+    pub struct MemoryFlags: u16 {
         const WRITTEN = 1 << 0;
-        const ORDERED = 1 << 1;
+        const VOLATILE = 1 << 1;
         const INVARIANT = 1 << 2;
-        /// AArch64's first target flag: LLVM found that a pair would be slower here.
+        /// The first target flag: on AArch64, LLVM found that a pair would be slower here.
         const SUPPRESS_PAIR = 1 << 3;
-        const FROM_OUTSIDE = 1 << 4;
-        const FIXED_ADDRESS = 1 << 5;
+        const ATOMIC = 1 << 4;
+        const ARGUMENT = 1 << 5;
+        const GLOBAL = 1 << 6;
+        const FROM_ENTRY_BLOCK = 1 << 7;
+
+        // `with_conclusions` sets the rest.
+        /// It may not be moved, merged or dropped.
+        const ORDERED = 1 << 13;
+        /// The object is no local of this function.
+        const FROM_OUTSIDE = 1 << 14;
+        /// The object's address is computed at most once in a call.
+        const FIXED_ADDRESS = 1 << 15;
+    }
+}
+
+impl MemoryFlags {
+    /// Adds what follows from the facts that the shim gives.
+    pub fn with_conclusions(mut self) -> MemoryFlags {
+        let is_outside = self.intersects(Self::ARGUMENT | Self::GLOBAL);
+        self.set(
+            Self::ORDERED,
+            self.intersects(Self::VOLATILE | Self::ATOMIC),
+        );
+        self.set(Self::FROM_OUTSIDE, is_outside);
+        self.set(
+            Self::FIXED_ADDRESS,
+            is_outside || self.contains(Self::FROM_ENTRY_BLOCK),
+        );
+        self
     }
 }
 
@@ -39,41 +66,4 @@ pub struct Memory {
     pub size: u32,
     pub align: u32,
     pub flags: MemoryFlags,
-}
-
-impl Memory {
-    /// Whether the two can overlap while one is written, where that needs no alias analysis.
-    pub fn plainly_conflicts(&self, other: &Memory) -> Option<bool> {
-        if self.is_read_only() || other.is_read_only() {
-            return Some(false);
-        }
-        match (self.object, other.object) {
-            (Object::SpillSlot(a), Object::SpillSlot(b)) => Some(a == b),
-            (Object::SpillSlot(_), _) | (_, Object::SpillSlot(_)) => Some(false),
-            (Object::Ir(_), Object::Ir(_)) => self.distance_to(other).map(|distance| {
-                distance < i64::from(self.size) && -i64::from(other.size) < distance
-            }),
-            _ => Some(true),
-        }
-    }
-
-    /// How far `other` lies above this, if both are in one object. A pointer that is computed in a
-    /// loop does not count: tail duplication can bring two iterations into one block.
-    pub fn distance_to(&self, other: &Memory) -> Option<i64> {
-        let is_known = self.object == other.object
-            && self.flags.contains(MemoryFlags::FIXED_ADDRESS)
-            && self.size > 0
-            && other.size > 0;
-        is_known.then(|| other.offset.wrapping_sub(self.offset))
-    }
-
-    /// A stack argument may be called invariant although a tail call overwrites it.
-    fn is_read_only(&self) -> bool {
-        !self.flags.contains(MemoryFlags::WRITTEN)
-            && match self.object {
-                Object::Constant => true,
-                Object::Ir(_) => self.flags.contains(MemoryFlags::INVARIANT),
-                Object::SpillSlot(_) | Object::Unknown => false,
-            }
-    }
 }

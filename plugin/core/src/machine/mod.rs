@@ -7,7 +7,6 @@ mod inst;
 mod isa;
 mod memory;
 mod op;
-mod pool;
 mod reg;
 mod skim;
 
@@ -17,9 +16,10 @@ pub use function::{
     LiveSegment, Outline, RegisterUse, Stage, Storage,
 };
 pub use inst::{Inst, InstFlags, InstId, Operand, RegFlags, RegOperand, SymbolId};
-pub use isa::{Element, Isa, Opcode};
+pub use isa::{Isa, Opcode, OpcodeTable};
 pub use memory::{Memory, MemoryFlags, MemoryId, Object};
-pub use op::{Access, Op, Place, Update, add_fits};
-pub use pool::PoolOp;
+pub use op::{
+    Access, AccessShape, Element, Op, PerRegister, Place, PoolOp, REGISTER_LIMIT, Update,
+};
 pub use reg::{Bank, Loc, LocMap, Reg, RegSet, View};
-pub use skim::{Glimpse, Skim};
+pub use skim::{Skim, SkimmedInst};

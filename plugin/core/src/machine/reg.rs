@@ -25,8 +25,6 @@ impl Bank {
 pub struct Loc(u32);
 
 impl Loc {
-    pub const BASE_POINTER: Loc = Loc(19);
-    pub const FP: Loc = Loc(29);
     pub const LR: Loc = Loc(30);
     pub const SP: Loc = Loc(31);
     pub const PHYSICAL: u32 = 64;

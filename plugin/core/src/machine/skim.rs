@@ -4,28 +4,28 @@
 use super::{Access, Op, Place};
 
 #[derive(Clone, Copy, Debug)]
-pub enum Glimpse {
+pub enum SkimmedInst {
     Op {
         op: Op<Place>,
         /// Before allocation: an object whose address is fixed, and the access's offset in it.
         object: Option<(u64, i64)>,
     },
     /// No access crosses it: a call that may write memory, or code of a prologue or an epilogue.
-    Wall,
+    Barrier,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Skim {
-    /// Instructions that Dovetail does not understand are left out.
-    pub glimpses: Vec<Glimpse>,
+    /// Those that have nothing to do with addresses are left out.
+    pub insts: Vec<SkimmedInst>,
     /// Of the whole block, without unwind information, which `-g` can add.
     pub length: usize,
 }
 
-impl Glimpse {
+impl SkimmedInst {
     pub fn access(&self) -> Option<&Access<Place>> {
         match self {
-            Glimpse::Op {
+            SkimmedInst::Op {
                 op: Op::Access(access),
                 ..
             } => Some(access),
@@ -33,16 +33,19 @@ impl Glimpse {
         }
     }
 
-    pub fn is_wall(&self) -> bool {
-        matches!(self, Glimpse::Wall)
+    pub fn is_barrier(&self) -> bool {
+        matches!(self, SkimmedInst::Barrier)
     }
 }
 
 impl Skim {
+    pub fn accesses(&self) -> impl Iterator<Item = &Access<Place>> {
+        self.insts.iter().filter_map(SkimmedInst::access)
+    }
+
     /// The frame object of each access that names one.
     pub fn slots(&self) -> impl Iterator<Item = u32> {
-        let accesses = self.glimpses.iter().filter_map(Glimpse::access);
-        accesses.filter_map(|access| match access.base {
+        self.accesses().filter_map(|access| match access.base {
             Place::Slot(slot) => u32::try_from(slot).ok(),
             _ => None,
         })

@@ -1,13 +1,13 @@
-//! Literals that are loaded close together become one pool entry, with one `adrp` and pairs.
+//! Literals that are loaded close together become one pool entry, with one address and pairs.
 //!
 //! The linker keeps one copy of equal entries, and a merged entry is equal to fewer others. A copy
 //! lost that way costs more than a pair saves, so only literals that are unlikely to recur merge.
 
-use super::rules::Rules;
 use crate::machine::{
-    Access, BlockId, Element, Function, Inst, InstFlags, Literal, Loc, Op, Place, PoolOp,
+    Access, Bank, BlockId, Element, Function, Inst, InstFlags, Literal, Loc, Op, Place, PoolOp,
 };
 use crate::plan::LiteralGroup;
+use crate::window::Context;
 use rustc_hash::FxHashMap;
 
 /// How many instructions may lie between the loads of a group.
@@ -34,14 +34,14 @@ pub fn may_merge_literals(literals: &[Literal]) -> bool {
         > 1
 }
 
-/// One `adrp` and one load use it, and other functions are unlikely to.
+/// Only one load and its page address use it, and other functions are unlikely to.
 fn is_private(literal: &Literal) -> bool {
     literal.mentions == 2 && !is_likely_shared(&literal.bytes)
 }
 
 pub fn plan_literals(
     function: &Function,
-    rules: &Rules,
+    context: &Context,
     literals: &[Literal],
 ) -> Vec<LiteralGroup> {
     if !function.outline.is_elf || function.outline.is_big_endian {
@@ -50,26 +50,29 @@ pub fn plan_literals(
     let mut groups = Vec::new();
     for block in function.block_ids() {
         let loads = private_loads(function, block, literals);
-        for element in [Element::D, Element::Q] {
+        for element in [8, 16].map(|size| Element::in_bank(Bank::Vector, size)) {
             let alike: Vec<_> = loads
                 .iter()
                 .filter(|load| load.element == element)
                 .copied()
                 .collect();
-            if alike.len() > 1 && rules.welcomes_pair(function, false, element, element.size.into())
+            if alike.len() > 1
+                && function
+                    .tuning()
+                    .welcomes_pair(function, false, element, element.size.into())
             {
-                group(function, rules, block, &alike, &mut groups);
+                group(function, context, block, &alike, &mut groups);
             }
         }
     }
     groups
 }
 
-/// The loads that are alone in using their literal and their `adrp`.
+/// The loads that are alone in using their literal and their page address.
 fn private_loads(function: &Function, block: BlockId, literals: &[Literal]) -> Vec<Load> {
     let (mut pages, mut loads) = (FxHashMap::default(), Vec::new());
     for (position, inst) in function.block(block).insts.iter().enumerate() {
-        match PoolOp::decode(inst, function.isa) {
+        match function.target.decode_pool(inst) {
             Some(PoolOp::Page { to, entry }) => _ = pages.insert((to, entry), position),
             Some(PoolOp::Load {
                 to,
@@ -114,7 +117,7 @@ fn is_likely_shared(bytes: &[u8]) -> bool {
 
 fn group(
     function: &Function,
-    rules: &Rules,
+    context: &Context,
     block: BlockId,
     mut loads: &[Load],
     groups: &mut Vec<LiteralGroup>,
@@ -131,7 +134,7 @@ fn group(
                 && !span.iter().any(|inst| {
                     inst.is(InstFlags::CALL) || inst.is_ordered() || touches_second(inst)
                 })
-                && rules.has_registers_to_spare(
+                && context.pressure(function).has_room(
                     function,
                     [&insts[first.position], &insts[pair[1].position]],
                     1,
@@ -155,19 +158,17 @@ fn group(
 fn build(function: &Function, block: BlockId, loads: &[Load]) -> Option<LiteralGroup> {
     let (insts, first) = (&function.block(block).insts, loads[0]);
     let start = insts[first.position].id;
-    let address = PoolOp::encode_address(function.isa, start, first.page, first.entry)?;
+    let address = function
+        .target
+        .encode_pool_address(start, first.page, first.entry)?;
     let mut built: Vec<_> = address.into_iter().map(|inst| (start, inst)).collect();
     for (pair, index) in loads.chunks_exact(2).zip(0..) {
-        let access = Access {
-            is_store: false,
-            element: first.element,
-            first: Place::Reg(pair[0].to),
-            second: Some(Place::Reg(pair[1].to)),
-            base: Place::Reg(first.page),
-            offset: 2 * index * i64::from(first.element.size),
-            update: None,
-        };
-        let mut inst = Op::Access(access).encode(function.isa, insts[pair[0].position].id)?;
+        let data = [pair[0].to, pair[1].to].map(Place::Reg);
+        let offset = 2 * index * i64::from(first.element.size);
+        let access = Access::new(false, first.element, &data, Place::Reg(first.page), offset);
+        let mut inst = function
+            .target
+            .encode(&Op::Access(access), insts[pair[0].position].id)?;
         inst.memory.extend(
             pair.iter()
                 .flat_map(|load| insts[load.position].memory.iter().copied()),

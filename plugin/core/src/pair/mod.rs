@@ -1,74 +1,91 @@
-//! Load/store pairing, for `dovetail-pair-early` and `dovetail-pair-late`.
-//!
-//! A stretch of code is lifted into a *window* in which operands are values, not registers. Each
-//! rewrite edits the window freely, and then has to *settle*: dead address arithmetic goes, and
-//! every value must find a register. A rewrite stays only if it settles and the code got shorter.
-//! Instructions that Dovetail does not understand never move; at most their registers change.
-//! docs/pairing.md says why each rewrite is safe.
+//! The planner of `dovetail-pair-early` and `dovetail-pair-late`: which stretches of code are worth a
+//! look, and the plan that the rewrites make of each.
 
-mod bases;
-mod forwarding;
-mod hazards;
-mod join;
-mod lift;
 mod literals;
-mod loops;
-mod lower;
-mod neighbours;
-mod pressure;
-mod prospects;
-mod readable;
-mod registers;
-mod report;
-mod rules;
-mod search;
-mod trace;
-mod unify;
-mod window;
-mod writeback;
+mod misses;
 
 pub use literals::{may_merge_literals, plan_literals};
-pub use neighbours::{SpillAccess, spill_pairs};
-pub use prospects::has_prospects;
-pub use report::{Means, Miss, Missed, Rewrite, RewriteKind};
-pub use rules::Rules;
-pub use trace::{Trace, TraceFinder};
+pub use misses::{Missed, list_misses};
 
-use crate::machine::Function;
+use crate::analysis::survey::Survey;
+use crate::analysis::trace::{Trace, TraceFinder};
+use crate::machine::{BlockId, Function, Stage};
 use crate::plan::Plan;
-use window::Window;
+use crate::rewrite::common::early;
+use crate::rewrite::{self, Rewrite};
+use crate::settings::Settings;
+use crate::window::{Change, Context, Window, assemble};
+use smallvec::SmallVec;
 
-#[derive(Default)]
-pub struct Outcome {
-    pub plan: Option<Plan>,
-    pub rewrites: Vec<Rewrite>,
-    /// Filled only if the rules ask for it.
-    pub missed: Vec<Missed>,
+/// Plans the rewrites of one function, a trace at a time.
+pub struct Planner<'r> {
+    pub context: Context,
+    rewrites: SmallVec<[&'r dyn Rewrite; 12]>,
+    finder: TraceFinder,
 }
 
-/// Plans the rewrites of one trace. `may_rewrite` is asked before each one.
-pub fn plan(
-    function: &Function,
-    rules: &Rules,
-    trace: &Trace,
-    may_rewrite: &dyn Fn() -> bool,
-) -> Outcome {
-    let steps = trace.steps(function);
-    let mut outcome = Outcome::default();
-    let mut replacements = Vec::new();
-    for (range, live_after) in trace.windows(function, &steps) {
-        let mut window = Window::lift(function, rules, &steps[range.clone()], live_after);
-        window.improve(may_rewrite);
-        if rules.lists_misses {
-            outcome.missed.extend(window.missed());
-        }
-        if !window.log.is_empty() {
-            replacements.push((range, window.lower()));
-            outcome.rewrites.append(&mut window.log);
-        }
+impl<'r> Planner<'r> {
+    /// Takes those of `rewrites` that suit the function. `None` if it has to stay as it is.
+    pub fn new(
+        function: &Function,
+        settings: &Settings,
+        rewrites: &[&'r dyn Rewrite],
+    ) -> Option<Self> {
+        Some(Planner {
+            context: Context::new(function, settings)?,
+            rewrites: rewrites
+                .iter()
+                .copied()
+                .filter(|rewrite| rewrite.suits(function))
+                .collect(),
+            finder: TraceFinder::default(),
+        })
     }
-    if !replacements.is_empty() {
-        outcome.plan = Some(lower::assemble(function, trace, &steps, replacements));
+
+    /// Whether some rewrite's screen lets the block through.
+    pub fn has_prospects(&self, function: &Function, block: BlockId) -> bool {
+        // Where all instructions are of one size, a gain takes two that have to do with addresses.
+        let is_too_plain =
+            || function.target.uniform_size().is_some() && function.skim(block).insts.len() < 2;
+        if !early::is_worth_searching(function, &self.context.policy, block) || is_too_plain() {
+            return false;
+        }
+        let survey = Survey::of(function, block);
+        self.rewrites
+            .iter()
+            .any(|rewrite| rewrite.screen(&self.context, &survey))
     }
-    outcome
+
+    /// The longest chain of blocks that ends in this one and that some rewrite asks for.
+    pub fn chain_ending_in(&self, function: &Function, block: BlockId) -> Option<Trace> {
+        let wishes = self
+            .rewrites
+            .iter()
+            .filter_map(|rewrite| rewrite.across_blocks());
+        let chains = wishes
+            .filter(|_| function.stage == Stage::Final)
+            .filter_map(|partners| self.finder.ending_in(function, block, partners));
+        chains.max_by_key(|chain| chain.gaps.len())
+    }
+
+    /// `may_rewrite` is asked before each rewrite.
+    pub fn plan(
+        &self,
+        function: &Function,
+        trace: &Trace,
+        may_rewrite: &dyn Fn() -> bool,
+    ) -> Option<(Plan, Vec<Change>)> {
+        let steps = trace.steps(function);
+        let (mut replacements, mut changes) = (Vec::new(), Vec::new());
+        for (range, live_after) in trace.windows(function, &steps) {
+            let mut window =
+                Window::lift(function, &self.context, &steps[range.clone()], live_after);
+            rewrite::improve(&mut window, &self.rewrites, may_rewrite);
+            if !window.changes().is_empty() {
+                replacements.push((range, window.lower()));
+                changes.extend(window.changes());
+            }
+        }
+        (!changes.is_empty()).then(|| (assemble(function, trace, &steps, replacements), changes))
+    }
 }

@@ -1,32 +1,20 @@
 //! A model of where LLVM will put each slot, and of what reaching it there will cost.
 
 use super::wishes::Wishes;
-use crate::machine::{Bank, Frame, Function, Loc, ObjectFlags, RegSet};
+use crate::machine::{Frame, Function};
+use crate::target::{FrameBase, FrameModel};
 
-/// How far below its base a single access reaches without a `sub`.
-const UNSCALED_REACH: u64 = 256;
 /// What a pair is worth where it needs a new base, which other pairs may or may not share.
 const WORTH_OUT_OF_REACH: f32 = 0.25;
-/// The instructions that 16 more bytes of stack have to save.
+/// The instructions that one more unit of the stack's alignment has to save.
 const PRICE_OF_STACK: f32 = 3.0;
-const STACK_ALIGN: u64 = 16;
-
-#[derive(PartialEq, Eq)]
-enum Addressing {
-    /// SP, or the base pointer that stands for it.
-    Bottom,
-    Top,
-    Either,
-}
 
 pub struct Layout<'a> {
     frame: &'a Frame,
-    addressing: Addressing,
-    /// The saved vector registers, which lie between FP and the objects.
-    below_fp: u64,
+    model: FrameModel,
     /// The bytes of the objects above the slots.
     locals: u64,
-    /// The free bytes among the saved registers, which the first objects that fit move into.
+    /// What those objects leave of the model's gap.
     gap: u64,
 }
 
@@ -35,73 +23,33 @@ pub struct Layout<'a> {
 pub struct Price {
     pub instructions: f32,
     pub weighted: f32,
+    /// In units of the stack's alignment.
     frame_size: u64,
 }
 
 impl Price {
     pub fn frame_penalty(&self, current: &Price) -> f32 {
-        PRICE_OF_STACK * (self.frame_size.saturating_sub(current.frame_size) / STACK_ALIGN) as f32
+        PRICE_OF_STACK * self.frame_size.saturating_sub(current.frame_size) as f32
     }
 }
 
 impl<'a> Layout<'a> {
-    pub fn new(function: &'a Function, slots: &[u32]) -> Self {
-        let (frame, outline) = (function.frame(), &function.outline);
-        let moves_sp = outline.has_funclets
-            || frame
-                .objects
-                .iter()
-                .any(|object| object.flags.contains(ObjectFlags::VARIABLE_SIZE));
-        let addressing = match (moves_sp, outline.reserved.contains(Loc::BASE_POINTER)) {
-            (true, false) => Addressing::Top,
-            (false, _) if frame.has_frame_pointer && !frame.is_realigned => Addressing::Either,
-            _ => Addressing::Bottom,
-        };
-        let below_fp = 8 * (outline.saved & Bank::Vector.registers()).count() as u64;
+    pub fn new(function: &'a Function, slots: &[u32]) -> Option<Self> {
+        let (frame, model) = (function.frame(), function.target.frame_model(function)?);
         let mut layout = Layout {
             frame,
-            addressing,
-            below_fp,
-            locals: frame.local_block_size,
+            model,
+            locals: 0,
             gap: 0,
         };
-
-        let is_live = |flags: ObjectFlags| {
-            !flags
-                .intersects(ObjectFlags::DEAD | ObjectFlags::SPECIAL | ObjectFlags::IN_LOCAL_BLOCK)
-        };
-        let estimate: u64 = frame
-            .objects
-            .iter()
-            .filter(|object| is_live(object.flags))
-            .map(|object| object.size)
-            .sum();
-        let mut saved = outline.saved | (outline.reserved & RegSet::of(Loc::BASE_POINTER));
-        if frame.has_frame_pointer {
-            saved |= RegSet::from_iter([Loc::FP, Loc::LR]);
-        }
-        // For a large frame LLVM saves one more register, to have one for far offsets.
-        let spare = (outline.callee_saved & Bank::General.registers()) - saved;
-        let saves_spare = estimate + frame.local_block_size + 8 * saved.count() as u64
-            >= UNSCALED_REACH
-            && !spare.is_empty();
-        if (saved.count() + usize::from(saves_spare)) % 2 == 1 && frame.protector.is_none() {
-            layout.gap = 8;
-        }
-
-        let (mut depth, mut gap) = (layout.locals, layout.gap);
-        for object in
-            (0..frame.objects.len() as u32).filter(|object| slots.binary_search(object).is_err())
-        {
-            if is_live(frame.objects[object as usize].flags) {
-                layout.place(object, &mut depth, &mut gap);
+        let (mut depth, mut gap) = (frame.local_block_size, model.gap);
+        for (index, object) in (0..).zip(&frame.objects) {
+            if object.is_placed_alone() && slots.binary_search(&index).is_err() {
+                layout.place(index, &mut depth, &mut gap);
             }
         }
-        Layout {
-            locals: depth,
-            gap,
-            ..layout
-        }
+        (layout.locals, layout.gap) = (depth, gap);
+        Some(layout)
     }
 
     pub fn size_of(&self, slot: u32) -> u64 {
@@ -109,15 +57,15 @@ impl<'a> Layout<'a> {
     }
 
     pub fn is_addressed_from_top(&self) -> bool {
-        self.addressing == Addressing::Top
+        self.model.base == FrameBase::Top
     }
 
     /// How many of these slots, in this order, a single access reaches from FP.
     pub fn count_in_reach_of_top(&self, slots: &[u32]) -> usize {
-        let mut depth = self.below_fp + self.locals;
+        let mut depth = self.model.below_frame_pointer + self.locals;
         let is_in_reach = |slot: &&u32| {
             depth += self.size_of(**slot);
-            depth <= UNSCALED_REACH + self.gap
+            depth <= self.model.reach_below + self.gap
         };
         slots.iter().take_while(is_in_reach).count()
     }
@@ -133,19 +81,30 @@ impl<'a> Layout<'a> {
         Some(*depth)
     }
 
-    pub fn price(&self, order: &[u32], wishes: &Wishes) -> Price {
+    /// Each slot outside the gap with its depth, and the depth at which SP is.
+    fn place_all(&self, order: &[u32]) -> (Vec<(u32, u64)>, u64) {
         let (mut depth, mut gap) = (self.locals, self.gap);
-        let placed: Vec<_> = order
+        let placed = order
             .iter()
             .filter_map(|slot| Some((*slot, self.place(*slot, &mut depth, &mut gap)?)))
             .collect();
-        let frame_size = (depth + self.frame.outgoing_arguments_size).next_multiple_of(STACK_ALIGN);
-        let needs_add = |slot, depth: u64| match self.addressing {
-            Addressing::Top => self.below_fp + depth > UNSCALED_REACH,
-            _ => frame_size - depth >= 4096 * self.size_of(slot),
+        let bottom = depth + self.frame.outgoing_arguments_size;
+        (placed, bottom.next_multiple_of(self.model.stack_align))
+    }
+
+    /// Each slot outside the gap, with how far below the saved registers it starts.
+    pub fn depths(&self, order: &[u32]) -> Vec<(u32, u64)> {
+        self.place_all(order).0
+    }
+
+    pub fn price(&self, order: &[u32], wishes: &Wishes) -> Price {
+        let (placed, frame_size) = self.place_all(order);
+        let needs_add = |slot, depth: u64| match self.model.base {
+            FrameBase::Top => self.model.below_frame_pointer + depth > self.model.reach_below,
+            _ => frame_size - depth >= self.model.scaled_reach * self.size_of(slot),
         };
         let mut price = Price {
-            frame_size,
+            frame_size: frame_size / self.model.stack_align,
             ..Price::default()
         };
         for (slot, _) in placed
@@ -162,9 +121,10 @@ impl<'a> Layout<'a> {
             if depth - upper_depth != size {
                 continue;
             }
-            let from_bottom = self.addressing != Addressing::Top && frame_size - depth < 64 * size;
-            let from_top =
-                self.addressing != Addressing::Bottom && self.below_fp + depth <= 64 * size;
+            let from_bottom = self.model.base != FrameBase::Top
+                && frame_size - depth < self.model.pair_reach * size;
+            let from_top = self.model.base != FrameBase::Bottom
+                && self.model.below_frame_pointer + depth <= self.model.pair_reach * size;
             // A pair needs at most one of the adds that its two accesses would.
             let adds = f32::from(
                 u8::from(needs_add(upper, upper_depth)) + u8::from(needs_add(lower, depth)),

@@ -7,10 +7,11 @@
 
 mod chains;
 mod layout;
+mod spill_pairs;
 mod wishes;
 
 use crate::machine::{Frame, Function};
-use crate::pair::Rules;
+use crate::window::Context;
 use chains::Chain;
 use layout::{Layout, Price};
 use std::cmp::Reverse;
@@ -21,6 +22,8 @@ pub struct SlotOrder {
     pub new_index: Vec<u32>,
     /// How many instructions the model expects it to save.
     pub saving: f32,
+    /// By their new indices, how far below the saved registers the model expects the slots.
+    pub depths: Vec<(u32, u64)>,
 }
 
 fn movable(frame: &Frame) -> impl Iterator<Item = u32> {
@@ -32,11 +35,11 @@ pub fn is_worth_planning(frame: &Frame) -> bool {
     movable(frame).count() > 2
 }
 
-pub fn plan(function: &Function, rules: &Rules) -> Option<SlotOrder> {
+pub fn plan(function: &Function, context: &Context) -> Option<SlotOrder> {
     let frame = function.frame();
     let slots: Vec<_> = movable(frame).collect();
-    let wishes = Wishes::collect(function, rules);
-    let layout = Layout::new(function, &slots);
+    let wishes = Wishes::collect(function, context);
+    let layout = Layout::new(function, &slots)?;
     let current = layout.price(&slots, &wishes);
     let priced =
         candidates(&layout, &wishes, &slots).map(|order| (layout.price(&order, &wishes), order));
@@ -50,80 +53,81 @@ pub fn plan(function: &Function, rules: &Rules) -> Option<SlotOrder> {
     for (slot, index) in order.iter().zip(&slots) {
         new_index[*slot as usize] = *index;
     }
-    Some(SlotOrder { new_index, saving })
+    let mut depths = layout.depths(&order);
+    depths
+        .iter_mut()
+        .for_each(|(slot, _)| *slot = new_index[*slot as usize]);
+    Some(SlotOrder {
+        new_index,
+        saving,
+        depths,
+    })
+}
+
+fn size(layout: &Layout, chain: &Chain) -> u64 {
+    layout.size_of(chain.slots[0])
+}
+
+fn bytes(layout: &Layout, chain: &Chain) -> f32 {
+    size(layout, chain) as f32 * chain.slots.len() as f32
+}
+
+/// The chains' slots, by a rank and then by a weight, lowest first.
+fn sorted<Rank: Ord>(chains: &[Chain], key: impl Fn(&Chain) -> (Rank, f32)) -> Vec<u32> {
+    let mut keyed: Vec<_> = chains.iter().map(|chain| (key(chain), chain)).collect();
+    keyed.sort_by(|(a, _), (b, _)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    let slots = keyed.into_iter().flat_map(|(_, chain)| &chain.slots);
+    slots.copied().collect()
 }
 
 /// Orders of the slots, from the top of the frame down.
 fn candidates(layout: &Layout, wishes: &Wishes, slots: &[u32]) -> impl Iterator<Item = Vec<u32>> {
-    let size = |chain: &Chain| layout.size_of(chain.slots[0]);
-    let bytes = |chain: &Chain| size(chain) as f32 * chain.slots.len() as f32;
-    let sorted = |mut chains: Vec<Chain>, key: &dyn Fn(&Chain) -> (u64, f32)| {
-        chains.sort_by_cached_key(|chain| (key(chain).0, key(chain).1.to_bits()));
-        chains
-    };
-    let flatten = |chains: Vec<Chain>| {
-        chains
-            .into_iter()
-            .flat_map(|chain| chain.slots)
-            .collect::<Vec<_>>()
-    };
     let chains = chains::link(wishes, slots);
-    let mut orders = Vec::new();
-    if layout.is_addressed_from_top() {
-        let need = |chain: &Chain| {
-            bytes(chain)
-                / (chain.gain
-                    + chain
-                        .slots
-                        .iter()
-                        .map(|slot| wishes.accesses(*slot))
-                        .sum::<f32>())
-        };
-        orders.push(flatten(sorted(chains.clone(), &|chain| (0, need(chain)))));
-        // Only the busiest slots are in a single access's reach. Chains must not drag others in.
-        let mut busiest = slots.to_vec();
-        busiest.sort_by_key(|slot| {
-            Reverse((wishes.accesses(*slot) / layout.size_of(*slot) as f32).to_bits())
-        });
-        let (near, far) = busiest.split_at(layout.count_in_reach_of_top(&busiest));
-        for is_largest_first in [true, false] {
-            let by_size = |chain: &Chain| {
-                (
-                    if is_largest_first {
-                        !size(chain)
-                    } else {
-                        size(chain)
-                    },
-                    need(chain),
-                )
-            };
-            let parts = [
-                sorted(chains::link(wishes, near), &by_size),
-                sorted(chains::link(wishes, far), &|chain| {
-                    (size(chain), need(chain))
-                }),
-            ];
-            orders.push(parts.into_iter().flat_map(flatten).collect());
-        }
-    } else {
+    let size = |chain: &Chain| size(layout, chain);
+    let density = |chain: &Chain| chain.gain / bytes(layout, chain);
+    let mut orders = match layout.is_addressed_from_top() {
+        true => busiest_first(layout, wishes, slots, &chains),
         // Narrow pairs have the shortest reach, so they go last, nearest to SP.
-        let density = |chain: &Chain| chain.gain / bytes(chain);
-        let lone_first = |chain: &Chain| {
-            u64::from(chain.slots.len() > 1) << 32 | u64::from(!(size(chain) as u32))
-        };
-        orders.push(flatten(sorted(chains.clone(), &|chain| {
-            (lone_first(chain), density(chain))
-        })));
-        orders.push(flatten(sorted(chains.clone(), &|chain| {
-            (0, density(chain) / size(chain) as f32)
-        })));
-    }
+        false => vec![
+            sorted(&chains, |chain| {
+                let has_pairs = chain.slots.len() > 1;
+                ((has_pairs, Reverse(size(chain))), density(chain))
+            }),
+            sorted(&chains, |chain| ((), density(chain) / size(chain) as f32)),
+        ],
+    };
     // These two waste no padding.
-    orders.push(flatten(sorted(chains.clone(), &|chain| {
-        (!size(chain), chain.gain / bytes(chain))
-    })));
-    orders.push(flatten(sorted(chains, &|chain| {
-        (size(chain), chain.gain / bytes(chain))
-    })));
+    orders.push(sorted(&chains, |chain| {
+        (Reverse(size(chain)), density(chain))
+    }));
+    orders.push(sorted(&chains, |chain| (size(chain), density(chain))));
     orders.into_iter()
+}
+
+/// Orders for a frame that is addressed from its top.
+fn busiest_first(
+    layout: &Layout,
+    wishes: &Wishes,
+    slots: &[u32],
+    chains: &[Chain],
+) -> Vec<Vec<u32>> {
+    let size = |chain: &Chain| size(layout, chain);
+    let bytes_per_use = |chain: &Chain| {
+        let accesses = chain.slots.iter().map(|slot| wishes.accesses(*slot));
+        bytes(layout, chain) / (chain.gain + accesses.sum::<f32>())
+    };
+    // Only the busiest slots are in a single access's reach. Chains must not drag others in.
+    let uses_per_byte = |slot: &u32| wishes.accesses(*slot) / layout.size_of(*slot) as f32;
+    let mut busiest = slots.to_vec();
+    busiest.sort_by(|a, b| uses_per_byte(b).total_cmp(&uses_per_byte(a)));
+    let (near, far) = busiest.split_at(layout.count_in_reach_of_top(&busiest));
+    let (near, far) = (chains::link(wishes, near), chains::link(wishes, far));
+    let smallest_first = |chain: &Chain| (size(chain), bytes_per_use(chain));
+    let largest_first = |chain: &Chain| (Reverse(size(chain)), bytes_per_use(chain));
+    let far = sorted(&far, smallest_first);
+    vec![
+        sorted(chains, |chain| ((), bytes_per_use(chain))),
+        [sorted(&near, largest_first), far.clone()].concat(),
+        [sorted(&near, smallest_first), far].concat(),
+    ]
 }

@@ -1,7 +1,8 @@
 //! What the code would gain if two slots were neighbours.
 
+use super::spill_pairs::spill_pairs;
 use crate::machine::Function;
-use crate::pair::{Rules, spill_pairs};
+use crate::window::Context;
 use rustc_hash::FxHashMap;
 
 /// How much more an instruction counts each time its block runs twice as often. Size leads, and
@@ -25,7 +26,7 @@ pub struct Wishes {
 }
 
 impl Wishes {
-    pub fn collect(function: &Function, rules: &Rules) -> Wishes {
+    pub fn collect(function: &Function, context: &Context) -> Wishes {
         let weight = |block| match function.outline.is_size_optimised {
             true => 1.0,
             false => {
@@ -33,7 +34,7 @@ impl Wishes {
             }
         };
         let mut wishes = Wishes::default();
-        for [first, second] in spill_pairs(function, rules) {
+        for [first, second] in spill_pairs(function, context) {
             wishes.add(
                 [first.slot, second.slot],
                 Wish {

@@ -2,7 +2,12 @@
 
 pub mod aarch64;
 mod hidden;
+mod instructions;
+mod subtarget;
 pub mod thumb;
+
+pub use instructions::InstructionSet;
+pub use subtarget::{Features, FrameBase, FrameModel, PairTuning, Subtarget, Tuning};
 
 use crate::machine::{Bank, Function, Inst, Isa, Reg, RegSet, View};
 
@@ -41,7 +46,7 @@ pub struct Restrictions {
     pub withheld: RegSet,
 }
 
-pub trait Target: Send + Sync {
+pub trait Target: InstructionSet + Subtarget + Send + Sync {
     fn isa(&self) -> &Isa;
 
     /// The widest view of fixed size.

@@ -1,7 +1,7 @@
 //! A few AArch64 instructions, described as the shim would describe them.
 
 use dovetail_core::machine::*;
-use dovetail_core::target::{Target, aarch64::AArch64};
+use dovetail_core::target::{InstructionSet, Target, aarch64::AArch64};
 use std::sync::LazyLock;
 
 /// Stands for every instruction that Dovetail does not understand.
@@ -19,6 +19,11 @@ pub static TARGET: LazyLock<AArch64> = LazyLock::new(|| {
         "SBFMXri",
         "ADRP",
         "MOVIv2d_ns",
+        "MOVZWi",
+        "MOVZXi",
+        "MOVKXi",
+        "LDRHHui",
+        "STRHHui",
     ];
     for stem in [
         "LD_W", "LD_X", "LD_SW", "ST_W", "ST_X", "LD_S", "LD_D", "LD_Q", "ST_S", "ST_D", "ST_Q",
@@ -49,19 +54,17 @@ pub fn store(from: u32, base: u32, offset: i64) -> Inst {
 }
 
 pub fn access(is_store: bool, element: Element, data: u32, base: u32, offset: i64) -> Inst {
-    let mut inst = encode(Op::Access(Access {
+    let data = match element.bank() {
+        Bank::Vector => Place::Reg(Loc::v(data)),
+        Bank::General => x(data),
+    };
+    let mut inst = encode(Op::Access(Access::new(
         is_store,
         element,
-        first: if element.bank() == Bank::Vector {
-            Place::Reg(Loc::v(data))
-        } else {
-            x(data)
-        },
-        second: None,
-        base: x(base),
+        &[data],
+        x(base),
         offset,
-        update: None,
-    }));
+    )));
     let mut flags = MemoryFlags::empty();
     flags.set(MemoryFlags::WRITTEN, is_store);
     inst.memory.push(Memory {
@@ -107,7 +110,7 @@ pub fn barrier() -> Inst {
 }
 
 pub fn encode(op: Op<Place>) -> Inst {
-    renamable(op.encode(&ISA, InstId(0)).unwrap())
+    renamable(TARGET.encode(&op, InstId(0)).unwrap())
 }
 
 fn renamable(mut inst: Inst) -> Inst {

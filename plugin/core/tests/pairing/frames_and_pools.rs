@@ -6,6 +6,7 @@ use dovetail_core::check::*;
 use dovetail_core::machine::*;
 use dovetail_core::pair::plan_literals;
 use dovetail_core::plan::LiteralGroup;
+use dovetail_core::target::InstructionSet;
 
 #[track_caller]
 fn assert_refusal<T: std::fmt::Debug>(verdict: Result<T, Refusal>, reason: &str) {
@@ -79,7 +80,7 @@ fn virtual_register(index: u32, flags: RegFlags) -> Operand {
 fn two_literals() -> (Program, Vec<LiteralGroup>) {
     let insts = [0, 1].into_iter().flat_map(|entry| {
         let page = Loc::virtual_register(2 * entry);
-        let [adrp, add] = PoolOp::encode_address(&ISA, InstId(0), page, entry).unwrap();
+        let [adrp, add] = TARGET.encode_pool_address(InstId(0), page, entry).unwrap();
         let mut load = access(false, Element::D, 0, 0, 0);
         load.operands = [
             virtual_register(2 * entry + 1, RegFlags::DEF),
@@ -100,7 +101,7 @@ fn two_literals() -> (Program, Vec<LiteralGroup>) {
         ..Program::straight(insts)
     };
     let function = program.function();
-    let groups = plan_literals(&function, &program.rules(&function), &program.literals);
+    let groups = plan_literals(&function, &program.planner(&[]).context, &program.literals);
     assert!(check_literals(&function, &program.literals, &groups).is_ok());
     assert_eq!(groups.len(), 1);
     drop(function);
@@ -126,7 +127,7 @@ fn merged_literals() {
     assert_merge_refused("a merged literal has another user", |program, _| {
         program.literals[1].mentions += 1
     });
-    assert_merge_refused("an erased adrp has another user", |program, _| {
+    assert_merge_refused("an erased page address has another user", |program, _| {
         let mut user = Inst {
             id: InstId(9),
             ..opaque(3, 3, 3)

@@ -1,11 +1,14 @@
 //! Stands in for LLVM: a function without loops, whose facts a test can set.
 
-use crate::assembly::{ISA, LONE_POINTER, TARGET};
+use crate::assembly::{LONE_POINTER, TARGET};
+use dovetail_core::analysis::trace::Trace;
 use dovetail_core::check::{self, Refusal};
 use dovetail_core::machine::*;
-use dovetail_core::pair::{self, Rules, Trace, TraceFinder};
+use dovetail_core::pair::Planner;
 use dovetail_core::plan::Plan;
+use dovetail_core::rewrite::{self, Rewrite};
 use dovetail_core::settings::Settings;
+use dovetail_core::target::InstructionSet;
 
 /// In each bank, registers 0 to 7 are live at the end, 8 to 11 are free, and the rest reserved.
 pub const LIVE_OUT: u32 = 8;
@@ -24,6 +27,7 @@ pub struct Program {
     pub successors: Vec<Vec<u32>>,
     pub stage: Stage,
     pub for_size: bool,
+    pub is_big_endian: bool,
     /// Features and attributes.
     pub traits: Vec<&'static str>,
     /// Where every pointer points. Nothing is known of its alignment.
@@ -43,6 +47,7 @@ impl Program {
             successors: successors.iter().map(|list| list.to_vec()).collect(),
             stage: Stage::Final,
             for_size: true,
+            is_big_endian: false,
             traits: vec!["fp-armv8", "neon"],
             storage: None,
             frame: Frame::default(),
@@ -59,22 +64,34 @@ impl Program {
         Function::new(&*TARGET, self, self.stage)
     }
 
-    pub fn rules(&self, function: &Function) -> Rules {
-        Rules::new(function, &self.settings, false).unwrap()
+    pub fn planner<'r>(&self, rewrites: &[&'r dyn Rewrite]) -> Planner<'r> {
+        Planner::new(&self.function(), &self.settings, rewrites).unwrap()
     }
 
     /// For the chain that ends in the last block, or for the only block.
     pub fn plan(&self) -> Option<Plan> {
-        let function = self.function();
+        self.plan_with(rewrite::ALL)
+    }
+
+    pub fn plan_with(&self, rewrites: &[&dyn Rewrite]) -> Option<Plan> {
+        let (function, planner) = (self.function(), self.planner(rewrites));
         let trace = match self.blocks.len() as u32 - 1 {
             0 => Trace::within(&function, BlockId::ENTRY).next()?,
-            last => TraceFinder::default().ending_in(&function, BlockId(last))?,
+            last => planner.chain_ending_in(&function, BlockId(last))?,
         };
-        pair::plan(&function, &self.rules(&function), &trace, &|| true).plan
+        Some(planner.plan(&function, &trace, &|| true)?.0)
     }
 
     pub fn check(&self, plan: &Plan) -> Result<(), Refusal> {
         check::check(&self.function(), &self.settings, plan).map(drop)
+    }
+
+    pub fn listing(&self) -> String {
+        let line = |inst: &Inst| match TARGET.decode(inst) {
+            Some(op) => format!("{op:?}\n"),
+            None => format!("{:?} from {:?}\n", inst.defines(), inst.reads()),
+        };
+        self.blocks.iter().flatten().map(line).collect()
     }
 
     fn live_in(&self, block: u32) -> RegSet {
@@ -110,6 +127,7 @@ impl Host for Program {
             reserved: RegSet::ALL - first_of_each_bank(USABLE),
             tracks_liveness: true,
             is_size_optimised: self.for_size,
+            is_big_endian: self.is_big_endian,
             is_elf: true,
             ..Outline::default()
         }
@@ -117,9 +135,11 @@ impl Host for Program {
 
     fn skim(&self, block: BlockId) -> Skim {
         let insts = self.describe(block).insts;
-        let ops = insts.iter().filter_map(|inst| Op::decode(inst, &ISA));
+        let listed = TARGET.skimmed_opcodes();
+        let skimmed = insts.iter().filter(|inst| listed[inst.opcode.0 as usize]);
+        let ops = skimmed.filter_map(|inst| TARGET.meaning(inst.opcode, &inst.operands));
         Skim {
-            glimpses: ops.map(|op| Glimpse::Op { op, object: None }).collect(),
+            insts: ops.map(|op| SkimmedInst::Op { op, object: None }).collect(),
             length: insts.len(),
         }
     }

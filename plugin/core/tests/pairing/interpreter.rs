@@ -1,8 +1,9 @@
 //! Runs code on numbers: a judge that shares no reasoning with the checker.
 
-use crate::assembly::ISA;
+use crate::assembly::TARGET;
 use crate::host::{LIVE_OUT, first_of_each_bank};
 use dovetail_core::machine::*;
+use dovetail_core::target::InstructionSet;
 use std::collections::BTreeMap;
 
 #[derive(Debug, PartialEq)]
@@ -57,7 +58,7 @@ impl Machine {
     }
 
     fn execute(&mut self, inst: &Inst) {
-        let (to, value) = match Op::decode(inst, &ISA) {
+        let (to, value) = match TARGET.decode(inst) {
             Some(Op::Access(access)) => return self.transfer(access),
             Some(Op::Add { to, from, amount }) => (to, self.read(from).wrapping_add_signed(amount)),
             Some(Op::Copy {
@@ -67,7 +68,20 @@ impl Machine {
             }) => (to, u64::from(self.read(from) as u32)),
             Some(Op::Copy { to, from, .. }) => (to, self.read(from)),
             Some(Op::SignExtend { to, from }) => (to, self.read(from) as i32 as u64),
-            Some(Op::ZeroVector { to, .. }) => (to, 0),
+            Some(Op::Constant { to, bits, .. }) => (to, bits),
+            Some(Op::Insert {
+                to,
+                from,
+                byte,
+                bits,
+                ..
+            }) => {
+                let shift = 8 * byte;
+                (
+                    to,
+                    self.read(from) & !(0xffff << shift) | u64::from(bits) << shift,
+                )
+            }
             Some(other) => unreachable!("{other:?} is not in the test's instruction set"),
             None => {
                 let locs = inst.registers().flat_map(|(_, operand)| operand.reg.locs());
@@ -81,7 +95,7 @@ impl Machine {
 
     fn transfer(&mut self, access: Access<Place>) {
         let (base, size) = (self.read(access.base), u64::from(access.element.size));
-        for (data, half) in access.data().zip(0..) {
+        for (data, half) in access.data.into_iter().zip(0..) {
             let start = base.wrapping_add_signed(access.offset) + half * size;
             if access.is_store {
                 let bytes = self.read_whole(data).to_le_bytes();

@@ -76,8 +76,8 @@ fn swapped_registers() {
 #[test]
 fn wrong_claim_about_the_halves() {
     assert_refused(two_loads(), "another address", |code| {
-        if let Source::Built(origins) = &mut code[0].source {
-            origins.reverse();
+        if let Source::Built(claims) = &mut code[0].source {
+            claims.iter_mut().for_each(|claim| claim.register ^= 1);
         }
     });
 }

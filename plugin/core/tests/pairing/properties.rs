@@ -36,7 +36,8 @@ fn instruction() -> impl Strategy<Value = Inst> {
         to: x(to),
         from: x(from),
     };
-    let zero = |to| Op::ZeroVector {
+    let zero = |to| Op::Constant {
+        bits: 0,
         to: Place::Reg(Loc::v(to)),
         view: View::Q,
     };
@@ -49,6 +50,97 @@ fn instruction() -> impl Strategy<Value = Inst> {
     ]
 }
 
+/// What takes more than one instruction, or an access of more than one register.
+fn idiom() -> impl Strategy<Value = Vec<Inst>> {
+    let (data, pointer) = (|| POINTERS..USABLE - 2, || 0..POINTERS);
+    let through_a_sum = (any::<bool>(), data(), pointer(), 0..3i64, 0..3i64).prop_map(
+        |(is_store, data, base, steps, index)| {
+            let (temporary, amount) = (USABLE - 1, 8 * steps);
+            let mut inst = access(is_store, Element::X, data, temporary, 8 * index);
+            inst.memory = access(is_store, Element::X, data, base, amount + 8 * index).memory;
+            let copy = Op::Copy {
+                to: x(temporary),
+                from: x(base),
+                view: View::X,
+            };
+            vec![
+                if amount == 0 {
+                    encode(copy)
+                } else {
+                    add(temporary, base, amount)
+                },
+                inst,
+            ]
+        },
+    );
+    let kinds = select(vec![
+        (false, Element::W),
+        (false, Element::X),
+        (true, Element::X),
+    ]);
+    let pair_in_a_run =
+        (kinds, pointer(), any::<[bool; 3]>()).prop_map(|((is_store, element), base, wanted)| {
+            let single = |data, index| {
+                access(
+                    is_store,
+                    element,
+                    data,
+                    base,
+                    index * i64::from(element.size),
+                )
+            };
+            let halves = Access::new(
+                is_store,
+                element,
+                &[x(8), x(9)],
+                x(base),
+                element.size.into(),
+            );
+            let mut pair = encode(Op::Access(halves));
+            pair.memory = [single(8, 1).memory[0], single(9, 2).memory[0]]
+                .into_iter()
+                .collect();
+            let extend = encode(Op::SignExtend {
+                to: x(5),
+                from: x(8),
+            });
+            let others = [single(3, 0), single(4, 3), extend].into_iter().zip(wanted);
+            [pair]
+                .into_iter()
+                .chain(others.filter_map(|(inst, is_wanted)| is_wanted.then_some(inst)))
+                .collect()
+        });
+    let constant = (data(), any::<[u16; 2]>()).prop_map(|(to, [low, bits])| {
+        let (to, view) = (x(to), View::X);
+        [
+            Op::Constant {
+                to,
+                bits: low.into(),
+                view,
+            },
+            Op::Insert {
+                to,
+                from: to,
+                view,
+                byte: 4,
+                bits,
+            },
+        ]
+        .map(encode)
+        .into()
+    });
+    prop_oneof![
+        25 => instruction().prop_map(|inst| vec![inst]),
+        1 => through_a_sum,
+        1 => pair_in_a_run,
+        1 => constant,
+    ]
+}
+
+fn code(length: std::ops::Range<usize>) -> impl Strategy<Value = Vec<Inst>> {
+    prop::collection::vec(idiom(), length).prop_map(|idioms| idioms.concat())
+}
+
 /// One block; a branch over a block; and the same with a side exit from either block.
 const SHAPES: [&[&[u32]]; 4] = [
     &[&[1]],
@@ -58,7 +150,7 @@ const SHAPES: [&[&[u32]]; 4] = [
 ];
 
 fn program() -> impl Strategy<Value = Program> {
-    let insts = prop::collection::vec(instruction(), 4..32);
+    let insts = code(4..32);
     let storage = select(vec![None, Some(Storage::Argument)]);
     (insts, select(&SHAPES[..]), any::<bool>(), storage).prop_map(
         |(mut insts, shape, for_size, storage)| {

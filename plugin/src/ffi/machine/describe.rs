@@ -2,7 +2,7 @@
 
 use super::MachineFunction;
 use super::tables::Tables;
-use crate::ffi::shim::{self, DtBriefOperand, DtGlimpse, DtMemory, DtOperand, DtRegisters};
+use crate::ffi::shim::{self, DtBriefOperand, DtMemory, DtOperand, DtRegisters, DtSkimmedInst};
 use crate::ffi::slice;
 use dovetail_core::machine::*;
 
@@ -16,13 +16,15 @@ assert_mirrors!(InstFlags: LOADS = DT_LOADS, STORES = DT_STORES, SIDE_EFFECTS = 
     CALL = DT_CALL, RETURN = DT_RETURN, BRANCH = DT_BRANCH, TERMINATOR = DT_TERMINATOR,
     PSEUDO = DT_PSEUDO, META = DT_META, LABEL = DT_LABEL, CFI = DT_CFI,
     FRAME_SETUP = DT_FRAME_SETUP, FRAME_DESTROY = DT_FRAME_DESTROY, BUNDLE = DT_BUNDLE,
-    INLINE_ASM = DT_INLINE_ASM, DEBUG = DT_DEBUG, ANNOTATED = DT_ANNOTATED,
-    PURE_CALLEE = DT_PURE_CALLEE);
+    INLINE_ASM = DT_INLINE_ASM, DEBUG = DT_DEBUG, HAS_SYMBOL = DT_HAS_SYMBOL,
+    HAS_METADATA = DT_HAS_METADATA, CALLEE_ONLY_READS = DT_CALLEE_ONLY_READS,
+    CALLEE_NEVER_THROWS = DT_CALLEE_NEVER_THROWS, CALLEE_RETURNS = DT_CALLEE_RETURNS);
 assert_mirrors!(RegFlags: DEF = DT_DEF, IMPLICIT = DT_IMPLICIT, UNDEF = DT_UNDEF, TIED = DT_TIED,
     EARLY_CLOBBER = DT_EARLY_CLOBBER, RENAMABLE = DT_RENAMABLE, BUILT_IN = DT_BUILT_IN);
-assert_mirrors!(MemoryFlags: WRITTEN = DT_MEMORY_WRITTEN, ORDERED = DT_MEMORY_ORDERED,
+assert_mirrors!(MemoryFlags: WRITTEN = DT_MEMORY_WRITTEN, VOLATILE = DT_MEMORY_VOLATILE,
     INVARIANT = DT_MEMORY_INVARIANT, SUPPRESS_PAIR = DT_MEMORY_TARGET_FLAG_1,
-    FROM_OUTSIDE = DT_MEMORY_FROM_OUTSIDE, FIXED_ADDRESS = DT_MEMORY_FIXED_ADDRESS);
+    ATOMIC = DT_MEMORY_ATOMIC, ARGUMENT = DT_MEMORY_ARGUMENT, GLOBAL = DT_MEMORY_GLOBAL,
+    FROM_ENTRY_BLOCK = DT_MEMORY_FROM_ENTRY_BLOCK);
 assert_mirrors!(ObjectFlags: SPILL = DT_OBJECT_SPILL, DEAD = DT_OBJECT_DEAD,
     VARIABLE_SIZE = DT_OBJECT_VARIABLE_SIZE, FROM_ALLOCA = DT_OBJECT_FROM_ALLOCA,
     IN_LOCAL_BLOCK = DT_OBJECT_IN_LOCAL_BLOCK, SPECIAL = DT_OBJECT_SPECIAL);
@@ -81,30 +83,46 @@ fn memory(raw: &DtMemory) -> Memory {
         offset: raw.offset,
         size: raw.size.try_into().unwrap_or(0),
         align: raw.align,
-        flags: MemoryFlags::from_bits_truncate(raw.flags as u8),
+        flags: memory_flags(raw.flags),
     }
 }
 
-fn glimpse(tables: &Tables, raw: &DtGlimpse) -> Option<Glimpse> {
-    if raw.is_call || raw.is_frame_code {
-        return (!raw.has_pure_callee).then_some(Glimpse::Wall);
+fn memory_flags(raw: u32) -> MemoryFlags {
+    MemoryFlags::from_bits_truncate(raw as u16).with_conclusions()
+}
+
+fn brief_operand(tables: &Tables, DtBriefOperand { kind, value }: DtBriefOperand) -> Operand {
+    let register = |reg| {
+        Operand::Reg(RegOperand {
+            reg,
+            flags: RegFlags::empty(),
+            class: None,
+        })
+    };
+    match kind {
+        shim::DT_REGISTER => register(tables.register(value as u32)),
+        shim::DT_VIRTUAL_REGISTER => register(Reg::Virtual {
+            loc: Loc::virtual_register(value as u32),
+            is_whole: true,
+        }),
+        shim::DT_IMMEDIATE => Operand::Imm(value.into()),
+        shim::DT_FRAME_INDEX => Operand::FrameIndex(value),
+        _ => Operand::Other,
     }
-    let place = |index: usize| {
-        let DtBriefOperand { kind, value } = raw.operands[index];
-        match kind {
-            shim::DT_REGISTER => Place::of(tables.register(value as u32)),
-            shim::DT_VIRTUAL_REGISTER => Some(Place::Reg(Loc::virtual_register(value as u32))),
-            shim::DT_FRAME_INDEX => Some(Place::Slot(value)),
-            _ => None,
-        }
-    };
-    let imm = |index: usize| {
-        let DtBriefOperand { kind, value } = raw.operands[index];
-        (kind == shim::DT_IMMEDIATE).then_some(value.into())
-    };
-    Some(Glimpse::Op {
-        op: Op::from_operands(Opcode(raw.opcode), tables.target.isa(), place, imm)?,
-        object: (raw.object != 0).then_some((raw.object, raw.offset)),
+}
+
+fn skimmed(tables: &Tables, raw: &DtSkimmedInst) -> Option<SkimmedInst> {
+    let flags = InstFlags::from_bits_truncate(raw.flags);
+    if flags.intersects(InstFlags::CALL | InstFlags::FRAME_SETUP | InstFlags::FRAME_DESTROY) {
+        let is_pure = flags.with_conclusions().contains(InstFlags::PURE_CALLEE);
+        return (!is_pure).then_some(SkimmedInst::Barrier);
+    }
+    let operands = raw.operands.map(|raw| brief_operand(tables, raw));
+    let is_fixed =
+        raw.object != 0 && memory_flags(raw.memory_flags).contains(MemoryFlags::FIXED_ADDRESS);
+    Some(SkimmedInst::Op {
+        op: tables.target.meaning(Opcode(raw.opcode), &operands)?,
+        object: is_fixed.then_some((raw.object, raw.offset)),
     })
 }
 
@@ -151,12 +169,12 @@ impl Host for MachineFunction<'_> {
         let tables = self.tables;
         // SAFETY: `raw` is valid, the table covers every opcode, and the array is copied at once.
         let (listed, length) = unsafe {
-            let skim = shim::dt_skim(self.raw, block.0, tables.known_opcodes.as_ptr());
+            let skim = shim::dt_skim(self.raw, block.0, tables.skimmed_opcodes.as_ptr());
             (slice(skim.data, skim.size), skim.length as usize)
         };
-        let mut glimpses = Vec::with_capacity(listed.len());
-        glimpses.extend(listed.iter().filter_map(|raw| glimpse(tables, raw)));
-        Skim { glimpses, length }
+        let mut insts = Vec::with_capacity(listed.len());
+        insts.extend(listed.iter().filter_map(|raw| skimmed(tables, raw)));
+        Skim { insts, length }
     }
 
     fn describe(&self, block: BlockId) -> Block {
@@ -179,7 +197,7 @@ impl Host for MachineFunction<'_> {
             let mut inst = Inst {
                 id: InstId(raw.id),
                 opcode: Opcode(raw.opcode),
-                flags: InstFlags::from_bits_truncate(raw.flags),
+                flags: InstFlags::from_bits_truncate(raw.flags).with_conclusions(),
                 operands: own_operands.map(|raw| operand(tables, raw)).collect(),
                 memory: memories
                     .by_ref()

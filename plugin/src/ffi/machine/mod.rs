@@ -53,6 +53,16 @@ impl MachineFunction<'_> {
         unsafe { shim::dt_wants_remarks(self.raw) }
     }
 
+    /// `FILE:LINE:COLUMN`, if the instruction has a source line.
+    pub fn source_location(&self, inst: InstId) -> Option<String> {
+        // SAFETY: `raw` is valid, the id is live, and the module owns the file's name.
+        let (place, file) = unsafe {
+            let place = shim::dt_source_location(self.raw, inst.0);
+            (place, place.file.read())
+        };
+        (place.line != 0).then(|| format!("{file}:{}:{}", place.line, place.column))
+    }
+
     /// Reports a change that was made, or one that was missed, at an instruction or the function.
     pub fn remark(&self, at: Option<InstId>, made: bool, name: &str, message: &str) {
         // SAFETY: `raw` is valid, the id is live, and the shim copies the strings.

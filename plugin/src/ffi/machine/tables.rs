@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 pub struct Tables {
     pub architecture: Architecture,
     pub target: Box<dyn Target>,
-    pub known_opcodes: Vec<bool>,
+    pub skimmed_opcodes: Vec<bool>,
     /// By LLVM's number.
     registers: Vec<Reg>,
     numbers: [[u32; View::COUNT]; 64],
@@ -70,7 +70,7 @@ impl Tables {
             }
         }
         Tables {
-            known_opcodes: target.isa().known(),
+            skimmed_opcodes: target.skimmed_opcodes(),
             architecture,
             target,
             registers,

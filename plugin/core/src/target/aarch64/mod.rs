@@ -1,16 +1,23 @@
 //! AArch64.
 
+mod forms;
 mod hidden;
+mod instructions;
+mod pool;
 mod registers;
+mod subtarget;
 
+pub use instructions::is_pair;
 pub use registers::register;
 
 use super::hidden::Hidden;
 use super::{Restrictions, Target};
-use crate::machine::{Bank, Function, Inst, Isa, RegSet, View};
+use crate::machine::{Bank, Function, Inst, Isa, OpcodeTable, RegSet, View};
+use forms::Form;
 
 pub struct AArch64 {
     isa: Isa,
+    forms: OpcodeTable<Form>,
     hidden: Hidden,
 }
 
@@ -18,6 +25,7 @@ impl AArch64 {
     pub fn new(opcodes: Vec<&'static str>, classes: Vec<RegSet>) -> AArch64 {
         AArch64 {
             hidden: Hidden::new(&hidden::TABLE, opcodes.len(), &classes),
+            forms: OpcodeTable::new(&opcodes, Form::from_name),
             isa: Isa::new(opcodes, classes),
         }
     }

@@ -3,6 +3,11 @@
 use crate::machine::{Loc, Reg, RegSet, View};
 use std::ops::BitOr;
 
+impl Loc {
+    pub const BASE_POINTER: Loc = Loc::x(19);
+    pub const FP: Loc = Loc::x(29);
+}
+
 /// Reads one of LLVM's register names. A tuple's name lists its members, as in `Q0_Q1`.
 pub fn register(name: &str) -> Reg {
     if name.contains('_') {

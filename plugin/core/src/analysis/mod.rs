@@ -1,0 +1,11 @@
+//! Facts about a function that take work to find. Nothing here changes code or decides anything.
+
+mod aliasing;
+pub mod forwarding;
+mod frame_link;
+pub mod loops;
+pub mod neighbours;
+pub mod pressure;
+pub mod readability;
+pub mod survey;
+pub mod trace;

@@ -1,0 +1,89 @@
+//! The rewrites of a window. Each is one file with its screen, its candidates and its edit, and one
+//! entry in `ALL`. `common` holds the edits that several of them are built from. docs/pairing.md says
+//! why each is safe.
+
+mod add_fold;
+pub mod common;
+mod extension_fold;
+pub mod pair;
+mod re_pair;
+
+use crate::analysis::neighbours::Partners;
+use crate::analysis::survey::Survey;
+use crate::machine::Function;
+use crate::window::{Context, Miss, Transaction, Window};
+use std::ops::Deref;
+
+/// In the order in which they are tried.
+pub const ALL: &[&dyn Rewrite] = &[
+    &pair::Pair,
+    &re_pair::RePair,
+    &add_fold::AddFold,
+    &extension_fold::ExtensionFold,
+];
+
+/// One rewrite can make room for another, so the search repeats, at most this often.
+const ROUND_LIMIT: usize = 3;
+
+pub trait Rewrite: Sync {
+    /// Whether it is for this target and this stage.
+    fn suits(&self, function: &Function) -> bool;
+
+    /// Whether it may find something in the block. A wrong yes costs time and a wrong no an
+    /// optimisation, so doubt means yes.
+    fn screen(&self, context: &Context, survey: &Survey) -> bool;
+
+    /// What makes it worth trying in a chain of blocks.
+    fn across_blocks(&self) -> Option<&dyn Partners> {
+        None
+    }
+
+    /// Finds its candidates, and offers an edit for each to `Search::commit`.
+    fn run(&self, search: &mut Search);
+}
+
+/// A window, for the time in which rewrites are tried on it.
+pub struct Search<'w, 'a> {
+    window: &'w mut Window<'a>,
+    may_rewrite: &'w dyn Fn() -> bool,
+}
+
+impl<'a> Deref for Search<'_, 'a> {
+    type Target = Window<'a>;
+    fn deref(&self) -> &Window<'a> {
+        self.window
+    }
+}
+
+impl<'a> Search<'_, 'a> {
+    /// One rewrite, as `-dovetail-limit` counts them. The edit must settle, and stays if it is a gain.
+    pub fn commit(
+        &mut self,
+        edit: impl FnOnce(&mut Transaction<'_, 'a>) -> Result<(), Miss>,
+    ) -> Result<(), Miss> {
+        let approve = || (self.may_rewrite)().then_some(()).ok_or(Miss::RewriteLimit);
+        self.window.commit(edit, approve)
+    }
+
+    /// Tries an edit for the sake of its result, and takes all of it back.
+    pub fn probe<T>(&mut self, edit: impl FnOnce(&mut Transaction<'_, 'a>) -> T) -> T {
+        self.window.probe(edit)
+    }
+}
+
+/// `may_rewrite` is asked before each rewrite.
+pub fn improve(window: &mut Window, rewrites: &[&dyn Rewrite], may_rewrite: &dyn Fn() -> bool) {
+    let mut search = Search {
+        window,
+        may_rewrite,
+    };
+    for _ in 0..ROUND_LIMIT {
+        let made = search.changes().len();
+        for rewrite in rewrites {
+            rewrite.run(&mut search);
+        }
+        if search.changes().len() == made {
+            break;
+        }
+    }
+}

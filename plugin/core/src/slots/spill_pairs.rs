@@ -1,0 +1,98 @@
+//! Which spills and reloads would pair, if only their slots were neighbours.
+
+use crate::analysis::neighbours::Halves;
+use crate::analysis::trace::{Trace, TraceFinder};
+use crate::machine::{BlockId, Function, InstId, Object, Place};
+use crate::rewrite::common::bases::Base;
+use crate::rewrite::common::join::{Meeting, singles};
+use crate::window::{CellId, Context, Window};
+
+/// How many of the following accesses each one is tried with.
+const FOLLOWER_LIMIT: usize = 8;
+
+#[derive(Clone, Copy, Debug)]
+pub struct SpillAccess {
+    pub inst: InstId,
+    pub block: BlockId,
+    pub slot: u32,
+}
+
+/// The earlier access of each pair comes first.
+pub fn spill_pairs(function: &Function, context: &Context) -> Vec<[SpillAccess; 2]> {
+    let finder = TraceFinder::default();
+    let mut pairs = Vec::new();
+    for block in function.block_ids() {
+        let is_movable = |slot: &u32| function.frame().may_reorder(*slot);
+        let count = function.skim(block).slots().filter(is_movable).count();
+        let within = Trace::within(function, block).next().filter(|_| count > 1);
+        let across = (count > 0)
+            .then(|| finder.ending_in(function, block, &Halves))
+            .flatten();
+        for trace in within.into_iter().chain(across) {
+            let steps = trace.steps(function);
+            for (range, live_after) in trace.windows(function, &steps) {
+                let mut window = Window::lift(function, context, &steps[range], live_after);
+                list_spill_pairs(&mut window, &trace, &mut pairs);
+            }
+        }
+    }
+    pairs
+}
+
+fn list_spill_pairs(window: &mut Window, trace: &Trace, pairs: &mut Vec<[SpillAccess; 2]>) {
+    let spills: Vec<_> = singles(window)
+        .into_iter()
+        .filter_map(|cell| Some((cell, spill_access(window, cell)?)))
+        .collect();
+    for (index, &(early, first)) in spills.iter().enumerate() {
+        let this = window[early];
+        let is_partner = |(late, second): &&(CellId, SpillAccess)| {
+            let other = &window[*late];
+            // Pairs within an earlier block of a chain come with that block's own trace.
+            let is_new =
+                trace.gaps.is_empty() || first.block != trace.last && second.block == trace.last;
+            is_new
+                && second.slot != first.slot
+                && (other.is_store, other.element) == (this.is_store, this.element)
+        };
+        let followers = spills[index + 1..]
+            .iter()
+            .take_while(|(late, _)| window[*late].region == this.region);
+        let followers: Vec<_> = followers
+            .filter(is_partner)
+            .take(FOLLOWER_LIMIT)
+            .copied()
+            .collect();
+        for (late, second) in followers {
+            if would_pair(window, [early, late]) {
+                pairs.push([first, second]);
+            }
+        }
+    }
+}
+
+/// If the cell is all of a spill slot.
+fn spill_access(window: &Window, cell: CellId) -> Option<SpillAccess> {
+    let (info, inst) = (&window[cell], window.inst(window[cell].step));
+    let (Some(Place::Slot(slot)), [memory]) = (window.home(info.address.root), &inst.memory[..])
+    else {
+        return None;
+    };
+    let slot = u32::try_from(slot)
+        .ok()
+        .filter(|slot| memory.object == Object::SpillSlot(*slot))?;
+    let is_whole =
+        window.function().frame().objects[slot as usize].size == u64::from(info.element.size);
+    is_whole.then_some(SpillAccess {
+        inst: inst.id,
+        block: window.block_of(info.step),
+        slot,
+    })
+}
+
+fn would_pair(window: &mut Window, cells: [CellId; 2]) -> bool {
+    Meeting::arrange(window, cells).is_ok_and(|meeting| {
+        let base = Base::own(meeting.pair.base, 0);
+        meeting.needs_no_renaming(window) || window.probe(|tx| meeting.hold(tx, &base).is_ok())
+    })
+}

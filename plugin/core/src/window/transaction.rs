@@ -1,0 +1,258 @@
+//! The only way to change a window. Each step is logged, so that a failed attempt is taken back in
+//! time proportional to what it did.
+
+use super::code::History;
+use super::{
+    Address, Cell, CellId, Change, Kind, Miss, Node, OpNode, Regrouped, Techniques, Value, Window,
+};
+use crate::machine::{Access, Element, Loc, Op, Place, RegSet};
+use smallvec::SmallVec;
+use std::ops::Deref;
+
+pub(super) enum Undo {
+    Inserted(usize),
+    Removed(usize, Node),
+    Replaced(usize, Node),
+    Rehomed(Value, Option<Place>),
+    Restricted(Value, RegSet),
+}
+
+/// How long everything that only grows was when an attempt began.
+struct Savepoint {
+    undo: usize,
+    values: usize,
+    regrouped: usize,
+    changes: usize,
+}
+
+pub struct Transaction<'w, 'a>(&'w mut Window<'a>);
+
+impl<'a> Deref for Transaction<'_, 'a> {
+    type Target = Window<'a>;
+    fn deref(&self) -> &Window<'a> {
+        self.0
+    }
+}
+
+impl<'a> Window<'a> {
+    /// Makes an edit if it settles on less code and is then approved. Otherwise nothing changes.
+    pub fn commit(
+        &mut self,
+        edit: impl FnOnce(&mut Transaction<'_, 'a>) -> Result<(), Miss>,
+        approve: impl FnOnce() -> Result<(), Miss>,
+    ) -> Result<(), Miss> {
+        let outcome = Transaction(self).attempt(|tx| tx.if_smaller(edit).and_then(|()| approve()));
+        self.undo.clear();
+        outcome
+    }
+
+    /// Tries an edit for the sake of its result, and takes all of it back.
+    pub fn probe<T>(&mut self, edit: impl FnOnce(&mut Transaction<'_, 'a>) -> T) -> T {
+        Transaction(self).probe(edit)
+    }
+}
+
+impl Transaction<'_, '_> {
+    /// Makes an edit, and takes all of it back if it fails.
+    pub fn attempt<T>(
+        &mut self,
+        edit: impl FnOnce(&mut Self) -> Result<T, Miss>,
+    ) -> Result<T, Miss> {
+        let savepoint = self.savepoint();
+        edit(self).inspect_err(|_| self.roll_back(savepoint))
+    }
+
+    /// Tries an edit for the sake of its result, and takes all of it back.
+    pub fn probe<T>(&mut self, edit: impl FnOnce(&mut Self) -> T) -> T {
+        let savepoint = self.savepoint();
+        let result = edit(self);
+        self.roll_back(savepoint);
+        result
+    }
+
+    /// Makes an edit that settles, if it is a gain.
+    pub fn if_smaller(
+        &mut self,
+        edit: impl FnOnce(&mut Self) -> Result<(), Miss>,
+    ) -> Result<(), Miss> {
+        let savepoint = self.savepoint();
+        let before = self.lengths();
+        let judge = |tx: &Self| {
+            tx.is_gain(&before, &tx.lengths())
+                .then_some(())
+                .ok_or(Miss::NoGain)
+        };
+        edit(self)
+            .and_then(|()| judge(self))
+            .inspect_err(|_| self.roll_back(savepoint))
+    }
+
+    fn savepoint(&self) -> Savepoint {
+        Savepoint {
+            undo: self.undo.len(),
+            values: self.values.len(),
+            regrouped: self.regrouped.len(),
+            changes: self.changes.len(),
+        }
+    }
+
+    fn roll_back(&mut self, savepoint: Savepoint) {
+        let window = &mut *self.0;
+        for step in window.undo.drain(savepoint.undo..).rev() {
+            match step {
+                Undo::Inserted(position) => _ = window.nodes.remove(position),
+                Undo::Removed(position, node) => window.nodes.insert(position, node),
+                Undo::Replaced(position, node) => window.nodes[position] = node,
+                Undo::Rehomed(value, home) => window.homes[value.index()] = home,
+                Undo::Restricted(value, allowed) => window.values[value.index()].allowed = allowed,
+            }
+        }
+        window.values.truncate(savepoint.values);
+        window.homes.truncate(savepoint.values);
+        window
+            .cells
+            .truncate(window.original_cells().len() + savepoint.regrouped);
+        window.regrouped.truncate(savepoint.regrouped);
+        window.changes.truncate(savepoint.changes);
+    }
+
+    pub fn insert(&mut self, position: usize, mut node: Node) {
+        match &mut node {
+            Node::Fixed { has_moved, .. } => *has_moved = true,
+            Node::Op(node) => node.history = History::Placed,
+        }
+        self.0.nodes.insert(position, node);
+        self.0.undo.push(Undo::Inserted(position));
+    }
+
+    pub fn remove(&mut self, position: usize) -> Node {
+        let node = self.0.nodes.remove(position);
+        self.0.undo.push(Undo::Removed(position, node));
+        node
+    }
+
+    pub fn replace(&mut self, position: usize, node: Node) {
+        let old = std::mem::replace(&mut self.0.nodes[position], node);
+        self.0.undo.push(Undo::Replaced(position, old));
+    }
+
+    /// The node keeps its cells.
+    pub fn set_op(&mut self, position: usize, op: Op<Value>) {
+        let Node::Op(node) = self.nodes[position] else {
+            unreachable!("a fixed instruction cannot be rebuilt")
+        };
+        let history = match node.history {
+            History::Placed => History::Placed,
+            History::Untouched | History::Edited => History::Edited,
+        };
+        self.replace(
+            position,
+            Node::Op(OpNode {
+                op,
+                history,
+                ..node
+            }),
+        );
+    }
+
+    pub fn set_access(&mut self, position: usize, access: Access<Value>) {
+        self.set_op(position, Op::Access(access));
+    }
+
+    /// Settling finds it one of the `allowed` registers, and drops its definition if nothing reads it.
+    pub fn new_value(&mut self, allowed: RegSet) -> Value {
+        let value = self.0.add_value(None, allowed);
+        self.0.values[value.index()].was_read = true;
+        value
+    }
+
+    /// A new value, and the operation that makes it `from + amount`.
+    pub fn new_sum(&mut self, from: Value, amount: i64, allowed: RegSet) -> (Value, Op<Value>) {
+        let to = self.new_value(allowed);
+        self.0.values[to.index()].address = self[from].address.plus(amount);
+        (to, Op::Add { to, from, amount })
+    }
+
+    pub fn zero_register(&mut self) -> Value {
+        let zero = self.0.add_value(Some(Place::Zero), RegSet::EMPTY);
+        self.0.values[zero.index()].is_entry = true;
+        zero
+    }
+
+    /// Moves a value to its home or one of its `alternatives`. Settling may move it on.
+    pub fn suggest(&mut self, value: Value, register: Loc) -> Result<(), Miss> {
+        let home = Some(Place::Reg(register));
+        if self.home(value) != home && !self.alternatives(value).contains(register) {
+            return Err(Miss::NoRegister);
+        }
+        self.set_home(value, home);
+        Ok(())
+    }
+
+    /// Like `suggest`, but the value stays there for good, and others have to make room.
+    pub fn pin(&mut self, value: Value, register: Loc) -> Result<(), Miss> {
+        self.suggest(value, register)?;
+        let allowed = std::mem::take(&mut self.0.values[value.index()].allowed);
+        self.0.undo.push(Undo::Restricted(value, allowed));
+        Ok(())
+    }
+
+    /// Returns the old home.
+    pub(super) fn set_home(&mut self, value: Value, home: Option<Place>) -> Option<Place> {
+        let old = std::mem::replace(&mut self.0.homes[value.index()], home);
+        if old != home {
+            self.0.undo.push(Undo::Rehomed(value, old));
+        }
+        old
+    }
+
+    /// A cell for an element at `address`, which takes over the bytes that it shares with `parts`.
+    /// Several parts merge into it, and a wider part is split among several such cells.
+    pub fn regroup(&mut self, parts: &[CellId], address: Address, element: Element) -> CellId {
+        let mut regrouped = Regrouped {
+            originals: SmallVec::new(),
+            memory: SmallVec::new(),
+        };
+        let mut align = 1;
+        for part in parts {
+            let overlaps = |original: &&CellId| {
+                let Cell {
+                    address: start,
+                    element: Element { size, .. },
+                    ..
+                } = self[**original];
+                (address.distance_to(start))
+                    .is_some_and(|apart| apart < element.size.into() && -apart < size.into())
+            };
+            regrouped
+                .originals
+                .extend(self.originals(part).iter().filter(overlaps).copied());
+            regrouped.memory.extend_from_slice(self.memory_of(*part));
+            if let Some(apart) = address.distance_to(self[*part].address) {
+                let known = apart | i64::from(self[*part].align);
+                align = align.max(1 << known.trailing_zeros());
+            }
+        }
+        let latest = parts
+            .iter()
+            .map(|part| self[*part])
+            .max_by_key(|part| part.step);
+        self.0.regrouped.push(regrouped);
+        self.0.add_cell(Cell {
+            element,
+            address,
+            align,
+            ..latest.expect("a cell has parts")
+        })
+    }
+
+    /// Notes a rewrite for remarks and counts, at the source line of a step.
+    pub fn record(&mut self, step: usize, kind: &'static Kind, techniques: Techniques) {
+        let at = self.inst(step).id;
+        self.0.changes.push(Change {
+            at,
+            kind,
+            techniques,
+        });
+    }
+}
