@@ -68,6 +68,18 @@ fn generated_programs_agree_with_stock() {
     assert_eq!(campaign.count("stock_fails"), 0, "{}", campaign.printed);
 }
 
+/// CI runs this on every LLVM.
+#[test]
+fn a_short_campaign_agrees_with_stock_on_both_targets() {
+    let run = |target| {
+        let campaign = Campaign::passes(&format!("--seed 1000 --count 16 --target {target}"));
+        assert_eq!(campaign.count("stock_fails"), 0, "{}", campaign.printed);
+        campaign.count("changed_and_run")
+    };
+    assert!(run("aarch64") >= 4);
+    run("thumb");
+}
+
 #[test]
 fn generated_programs_are_free_of_undefined_behaviour() {
     for target in ["aarch64", "thumb"] {
