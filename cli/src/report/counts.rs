@@ -1,6 +1,7 @@
 //! What is counted in machine code.
 
 use dovetail_core::dilute::Rule;
+use dovetail_core::target::aarch64::is_pair;
 use serde::{Serialize, Serializer};
 use std::iter::Sum;
 use std::ops::{Add, Index};
@@ -108,12 +109,6 @@ impl Sum for Counts {
     fn sum<I: Iterator<Item = Counts>>(counts: I) -> Counts {
         counts.fold(Counts::default(), Counts::add)
     }
-}
-
-/// `ldp`, `stp`, `ldpsw`, `ldnp` and `stnp`.
-fn is_pair(word: u32) -> bool {
-    let is_stgp = word & 0xfe40_0000 == 0x6800_0000;
-    word & 0x3a00_0000 == 0x2800_0000 && !is_stgp
 }
 
 /// Instructions are little-endian even in big-endian programs.

@@ -64,21 +64,3 @@ pub fn text(path: &Path) -> Result<(u64, Vec<u32>)> {
 pub fn words(code: &[u8]) -> impl Iterator<Item = u32> {
     code.as_chunks().0.iter().copied().map(u32::from_le_bytes)
 }
-
-/// Whether this is in the Arm ARM's "load/store register pair" classes, in any addressing mode.
-pub fn is_pair(instruction: u32) -> bool {
-    instruction & 0x3a00_0000 == 0x2800_0000
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn tells_pairs_from_single_accesses() {
-        let (stp_pre_index, ldp_q, ldpsw) = (0xa9bf_7bfd, 0xad40_0400, 0x6940_0400);
-        assert!([stp_pre_index, ldp_q, ldpsw].into_iter().all(is_pair));
-        let (ldr, ldxp, orr) = (0xf940_0000, 0xc87f_0440, 0xaa01_03e0);
-        assert!(![ldr, ldxp, orr].into_iter().any(is_pair));
-    }
-}

@@ -2,6 +2,7 @@
 
 use crate::{Bench, Comparison};
 use anyhow::Result;
+use dovetail_core::target::aarch64;
 use dovetail_tools::compile::{self, Build};
 use dovetail_tools::report::{self, Change};
 use dovetail_tools::rewrites::Rewrites;
@@ -139,7 +140,7 @@ fn measure(bench: &Bench, comparison: &Comparison) -> Result<Sizes> {
             .functions
             .values()
             .flat_map(|code| elf::words(code));
-        instructions.filter(|word| elf::is_pair(*word)).count() as u64
+        instructions.filter(|word| aarch64::is_pair(*word)).count() as u64
     };
     for (index, file) in comparison.program.files.iter().enumerate() {
         let before = elf::read(&stock.objects[index])?;

@@ -1,6 +1,7 @@
 //! `--corrupt`: plants a miscompile, to show that the harness would catch one.
 
 use anyhow::{Context, Result};
+use dovetail_core::target::aarch64;
 use dovetail_tools::elf;
 use object::{Architecture, Object, ObjectSection, ObjectSymbol};
 use std::fs;
@@ -42,7 +43,7 @@ fn aarch64_flips(code: &[u8]) -> Vec<(usize, u32)> {
         let difference = (word ^ word >> 10) & 31;
         // Damage to saved registers is too easy to catch.
         let saves_registers = (word >> 5) & 31 == 31 && word & 31 >= 19;
-        let fits = elf::is_pair(word) && difference != 0 && !saves_registers;
+        let fits = aarch64::is_pair(word) && difference != 0 && !saves_registers;
         fits.then_some((4 * index, difference | difference << 10))
     };
     elf::words(code).enumerate().filter_map(flip).collect()
