@@ -185,10 +185,24 @@ fn check_live_ins(function: &Function, plan: &Plan, junctions: &[Junction]) -> R
     );
     let mut old = function.live_out(plan.blocks[junctions.len()].block);
     let mut new = old;
+    // `live_out` and hidden operands overstate what is listed, so real sources are followed apart.
+    let sources = |code: &mut dyn DoubleEndedIterator<Item = &Inst>, after: RegSet| {
+        code.rev().fold(after, |live, inst| {
+            (live - inst.writes()) | inst.explicit_reads()
+        })
+    };
+    let (mut old_sources, mut new_sources) = (RegSet::EMPTY, RegSet::EMPTY);
     for (part, junction) in plan.blocks[1..].iter().zip(junctions).rev() {
         old = needs(&mut function.block(part.block).insts.iter(), old);
         new = needs(&mut part.code.iter().map(|planned| &planned.inst), new);
-        let unlisted = (new - old - part.newly_live - function.outline.reserved)
+        old_sources = sources(&mut function.block(part.block).insts.iter(), old_sources);
+        new_sources = sources(
+            &mut part.code.iter().map(|planned| &planned.inst),
+            new_sources,
+        );
+        let wanted =
+            (new - old) | (new_sources - old_sources - function.outline_of(part.block).live_in);
+        let unlisted = (wanted - part.newly_live - function.outline.reserved)
             | (part.newly_dead & (new | junction.needs));
         require!(
             unlisted.is_empty(),

@@ -206,6 +206,17 @@ impl Inst {
         })
     }
 
+    /// Those of `reads` that an explicit source names. LLVM is sure to count these as live.
+    pub fn explicit_reads(&self) -> RegSet {
+        let skipped = RegFlags::DEF | RegFlags::IMPLICIT | RegFlags::UNDEF;
+        let sources = self
+            .registers()
+            .filter(|(_, operand)| !operand.flags.intersects(skipped));
+        sources.fold(RegSet::EMPTY, |set, (_, operand)| {
+            set | operand.reg.physical()
+        })
+    }
+
     /// The physical registers that its operands define.
     pub fn defines(&self) -> RegSet {
         let defs = self.registers().filter(|(_, operand)| operand.is_def());

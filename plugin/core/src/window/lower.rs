@@ -132,6 +132,24 @@ impl Window<'_> {
     }
 }
 
+#[derive(Clone, Copy)]
+struct Needs {
+    /// To be safe, this holds registers that LLVM does not list as live, such as the callee-saved ones
+    /// ahead of a call that never returns.
+    live: RegSet,
+    /// Those that an explicit operand reads.
+    named: RegSet,
+}
+
+impl Needs {
+    fn before(self, inst: &Inst) -> Needs {
+        Needs {
+            live: inst.live_before(self.live),
+            named: (self.named - inst.writes()) | inst.explicit_reads(),
+        }
+    }
+}
+
 /// Puts the changed windows, given last first, back among the trace's other steps.
 pub fn assemble(
     function: &Function,
@@ -164,22 +182,27 @@ pub fn assemble(
         })
         .collect();
 
-    let mut old_live = function.live_out(trace.last);
-    let mut new_live = old_live;
+    let mut old = Needs {
+        live: function.live_out(trace.last),
+        named: RegSet::EMPTY,
+    };
+    let mut new = old;
     for (plan, gap) in blocks.iter_mut().rev().zip(trace.gaps.iter().rev()) {
-        old_live = function
+        old = function
             .block(plan.block)
             .insts
             .iter()
-            .rfold(old_live, |live, inst| inst.live_before(live));
-        new_live = plan
+            .rfold(old, Needs::before);
+        new = plan
             .code
             .iter()
-            .rfold(new_live, |live, planned| planned.inst.live_before(live));
+            .map(|planned| &planned.inst)
+            .rfold(new, Needs::before);
+        let unlisted = new.named - old.named - function.outline_of(plan.block).live_in;
         plan.detour = gap.detour.clone();
-        plan.newly_live = new_live - old_live - function.outline.reserved;
-        plan.newly_dead = old_live - new_live - gap.reads - function.outline.reserved;
-        (old_live, new_live) = (old_live | gap.reads, new_live | gap.reads);
+        plan.newly_live = ((new.live - old.live) | unlisted) - function.outline.reserved;
+        plan.newly_dead = old.live - new.live - gap.reads - function.outline.reserved;
+        (old.live, new.live) = (old.live | gap.reads, new.live | gap.reads);
     }
     Plan { blocks }
 }
