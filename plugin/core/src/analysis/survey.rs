@@ -168,9 +168,18 @@ impl<'a> Survey<'a> {
         let mut pairable: SmallVec<[_; 16]> = pairable.collect();
         let group = |one: &SurveyedAccess| (one.region, one.access.is_store, one.address.0);
         pairable.sort_unstable_by_key(|one| (group(one), one.address.1));
+        let mut run_end = i64::MIN;
         let touch = |low: &&SurveyedAccess, high: &&SurveyedAccess| {
-            group(low) == group(high)
-                && high.address.1.wrapping_sub(low.address.1) <= reach(self.function, low.access)
+            run_end = run_end.max(
+                low.address
+                    .1
+                    .saturating_add(reach(self.function, low.access)),
+            );
+            let is_in_run = group(low) == group(high) && high.address.1 <= run_end;
+            if !is_in_run {
+                run_end = i64::MIN;
+            }
+            is_in_run
         };
         pairable.chunk_by(touch).any(|run| {
             let singles = run.iter().filter(|one| one.access.is_single());

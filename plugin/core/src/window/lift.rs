@@ -204,9 +204,6 @@ impl<'a> Lifter<'a> {
                 !policy.has_tagged_stack
             }
             Op::Access(_) | Op::Add { .. } => true,
-            Op::Constant { view, .. } | Op::Insert { view, .. } if view.bank() == Bank::General => {
-                false
-            }
             _ => function.stage != Stage::VirtualRegisters,
         };
         op.visit(|place, is_written| {

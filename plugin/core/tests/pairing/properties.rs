@@ -6,9 +6,11 @@ use crate::interpreter::run;
 use crate::mutations::rename;
 use dovetail_core::machine::*;
 use dovetail_core::plan::{Plan, Planned};
+use dovetail_core::rewrite;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::{Config, RngSeed};
+use proptest::strategy::ValueTree;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 fn instruction() -> impl Strategy<Value = Inst> {
     let (data, pointer) = (|| POINTERS..USABLE - 2, || 0..POINTERS);
@@ -139,6 +141,43 @@ fn idiom() -> impl Strategy<Value = Vec<Inst>> {
 
 fn code(length: std::ops::Range<usize>) -> impl Strategy<Value = Vec<Inst>> {
     prop::collection::vec(idiom(), length).prop_map(|idioms| idioms.concat())
+}
+
+/// Short blocks, so that the screen does not say yes to all of them.
+#[test]
+fn whatever_a_rewrite_would_make_its_screen_lets_through() {
+    let mut runner = TestRunner::deterministic();
+    let blocks = (code(1..8), any::<bool>());
+    let draw = |_| {
+        let (insts, for_size) = blocks.new_tree(&mut runner).unwrap().current();
+        Program {
+            for_size,
+            ..Program::straight(insts)
+        }
+    };
+    let programs: Vec<_> = (0..20_000).map(draw).collect();
+    let suitable = rewrite::ALL
+        .iter()
+        .filter(|rewrite| rewrite.suits(&programs[0].function()));
+    for (index, rewrite) in suitable.enumerate() {
+        let (mut made, mut screened_out) = (0, 0);
+        for program in &programs {
+            let passes = program
+                .planner(&[*rewrite])
+                .has_prospects(&program.function(), BlockId::ENTRY);
+            let is_made = program.plan_with(&[*rewrite]).is_some();
+            assert!(
+                passes || !is_made,
+                "the screen of rewrite {index} stops\n{}",
+                program.listing()
+            );
+            (made, screened_out) = (made + u32::from(is_made), screened_out + u32::from(!passes));
+        }
+        assert!(
+            made > 20 && screened_out > 20,
+            "rewrite {index}: {made} made, {screened_out} screened out"
+        );
+    }
 }
 
 /// One block; a branch over a block; and the same with a side exit from either block.
