@@ -25,6 +25,7 @@ static void describeBlocks(DtFunction &F) {
   for (MachineBasicBlock &MBB : F.MF) {
     DtBlock Block{};
     Block.flags = flagIf(MBB.isReturnBlock(), DT_BLOCK_RETURNS) |
+                  flagIf(MBB.isEHPad(), DT_BLOCK_LANDING_PAD) |
                   flagIf(MBB.isEHPad() || MBB.hasAddressTaken() ||
                              MBB.isInlineAsmBrIndirectTarget(),
                          DT_BLOCK_ENTERED_INDIRECTLY);
@@ -69,7 +70,8 @@ DtOutline dt_outline(DtFunction *F) {
           F->MF.hasEHFunclets(),
           F->MF.getDataLayout().isBigEndian(),
           F->MF.getFunction().hasOptSize(),
-          F->MF.getSubtarget().getTargetTriple().isOSBinFormatELF()};
+          F->MF.getSubtarget().getTargetTriple().isOSBinFormatELF(),
+          F->MF.exposesReturnsTwice() || F->MFI.hasFunctionContextIndex()};
 }
 
 static DtProfile describeProfile(DtFunction *F, const MachineLoopInfo &Loops,

@@ -103,6 +103,12 @@ void dt_set_live_in(DtFunction *F, uint32_t Block, uint32_t Reg, bool Live) {
 
 void dt_recompute_kill_flags(DtFunction *F, uint32_t Block) {
   recomputeLivenessFlags(*F->Blocks[Block]);
+  // LLVM marks a bundle's members as if nothing within the bundle read them.
+  for (MachineInstr &MI : F->Blocks[Block]->instrs())
+    if (MI.isBundledWithPred())
+      for (MachineOperand &MO : MI.operands())
+        if (MO.isReg())
+          MO.isDef() ? MO.setIsDead(false) : MO.setIsKill(false);
 }
 
 static void renumberUses(DtFunction &F, MachineInstr &MI,

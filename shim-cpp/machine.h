@@ -12,6 +12,7 @@ typedef struct DtFunction DtFunction;
 
 typedef enum {
   DT_PAIR_EARLY,
+  DT_RENAME,
   DT_SLOT_ORDER,
   DT_PAIR_LATE,
   DT_DILUTE,
@@ -63,6 +64,7 @@ enum {
   DT_BLOCK_RETURNS = 1 << 0,
   /* A landing pad, or a block whose address is taken. */
   DT_BLOCK_ENTERED_INDIRECTLY = 1 << 1,
+  DT_BLOCK_LANDING_PAD = 1 << 2,
 };
 
 /* Blocks are numbered in layout order. */
@@ -80,6 +82,7 @@ typedef struct {
   /* By the prologue; before there is one, those that are written. */
   DtRegisters saved;
   bool tracks_liveness, has_funclets, is_big_endian, is_size_optimised, is_elf;
+  bool is_reentered; /* through setjmp or its like */
 } DtOutline;
 
 DtOutline dt_outline(DtFunction *f);

@@ -12,22 +12,24 @@ using namespace llvm;
 
 namespace {
 struct Placement {
-  const char *Name, *After;
+  // The pass to run after, on each architecture.
+  const char *Name, *OnAArch64, *OnArm;
 };
 
 // In the order of DtMachinePass.
 constexpr Placement Placements[] = {
-    {"dovetail-pair-early", "machine-scheduler"},
-    {"dovetail-slot-order", "postra-machine-sink"},
-    {"dovetail-pair-late", "aarch64-ldst-opt"},
-    {"dovetail-dilute", "aarch64-branch-targets"},
+    {"dovetail-pair-early", "machine-scheduler", nullptr},
+    {"dovetail-rename", "postra-machine-sink", "postra-machine-sink"},
+    {"dovetail-slot-order", "postra-machine-sink", nullptr},
+    {"dovetail-pair-late", "aarch64-ldst-opt", nullptr},
+    {"dovetail-dilute", "aarch64-branch-targets", nullptr},
 };
 
 template <DtMachinePass Which> struct MachinePass : MachineFunctionPass {
   static inline char ID = 0;
   static constexpr Placement Place = Placements[Which];
   static constexpr bool IsEarly = Which == DT_PAIR_EARLY;
-  static constexpr bool AsksAliases = Which != DT_DILUTE;
+  static constexpr bool AsksAliases = Which != DT_DILUTE && Which != DT_RENAME;
   // Shrink wrapping comes next and needs the same analyses, so they are free.
   static constexpr bool GetsProfile = Which == DT_SLOT_ORDER;
 
@@ -52,7 +54,7 @@ template <DtMachinePass Which> struct MachinePass : MachineFunctionPass {
   }
 
   bool runOnMachineFunction(MachineFunction &MF) override {
-    if (!MF.getTarget().getTargetTriple().isAArch64())
+    if (!anchorOn(MF.getTarget().getTargetTriple()))
       return false;
     auto ShouldSkip = [&] { return skipFunction(MF.getFunction()); };
     DtFunction F{
@@ -74,7 +76,9 @@ template <DtMachinePass Which> struct MachinePass : MachineFunctionPass {
   }
 
   static const char *anchorOn(const Triple &Target) {
-    return Target.isAArch64() ? Place.After : nullptr;
+    if (Target.isARM() || Target.isThumb())
+      return Place.OnArm;
+    return Target.isAArch64() ? Place.OnAArch64 : nullptr;
   }
 };
 
@@ -84,8 +88,9 @@ template <DtMachinePass Which> void registerPass() {
 }
 
 const bool PassesRegistered =
-    (registerPass<DT_PAIR_EARLY>(), registerPass<DT_SLOT_ORDER>(),
-     registerPass<DT_PAIR_LATE>(), registerPass<DT_DILUTE>(), true);
+    (registerPass<DT_PAIR_EARLY>(), registerPass<DT_RENAME>(),
+     registerPass<DT_SLOT_ORDER>(), registerPass<DT_PAIR_LATE>(),
+     registerPass<DT_DILUTE>(), true);
 } // namespace
 
 bool dt_should_skip(DtFunction *F) { return F->ShouldSkip(); }

@@ -9,6 +9,7 @@ pub mod machine;
 pub mod memcpy;
 pub mod pair;
 pub mod plan;
+pub mod rename;
 pub mod rewrite;
 pub mod settings;
 pub mod slots;

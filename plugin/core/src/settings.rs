@@ -24,15 +24,19 @@ pub enum Pass {
     PairLate,
     Dilute,
     PadMemcpy,
+    Rename,
+    Dedupe,
 }
 
 impl Pass {
-    pub const ALL: [Pass; 5] = [
+    pub const ALL: [Pass; 7] = [
         Pass::PairEarly,
         Pass::SlotOrder,
         Pass::PairLate,
         Pass::Dilute,
         Pass::PadMemcpy,
+        Pass::Rename,
+        Pass::Dedupe,
     ];
 
     /// The name in `-dovetail-enable=` and `-dovetail-disable=`.
@@ -43,6 +47,8 @@ impl Pass {
             Pass::PairLate => "pair-late",
             Pass::Dilute => "dilute",
             Pass::PadMemcpy => "pad-memcpy",
+            Pass::Rename => "rename",
+            Pass::Dedupe => "dedupe",
         }
     }
 
@@ -134,7 +140,7 @@ pub const DEFINITIONS: &[Definition] = &[
     Definition {
         name: "inject-fault",
         value_name: Some("plan|panic"),
-        help: "Test the safety net: make pairing corrupt its plans, or panic",
+        help: "Test the safety net: make the passes corrupt their plans, or panic",
         apply: |settings, value| Fault::parse(value).map(|fault| settings.fault = Some(fault)),
     },
     Definition {
@@ -267,7 +273,7 @@ mod tests {
         settings.set("disable", "pair-late, slot-order").unwrap();
         settings.set("enable", "dilute,pair-late").unwrap();
         let enabled = Pass::ALL.map(|pass| settings.is_enabled(pass));
-        assert_eq!(enabled, [true, false, true, true, true]);
+        assert_eq!(enabled, [true, false, true, true, true, true, true]);
     }
 
     #[test]

@@ -4,11 +4,12 @@ mod dilute;
 mod literals;
 mod misses;
 mod pair;
+mod rename;
 mod slot_order;
 
 use crate::ffi::machine::MachineFunction;
 use crate::{guard, settings, tally};
-use dovetail_core::machine::{Function, Stage};
+use dovetail_core::machine::{BlockId, Function, Host, Inst, Operand, Stage};
 use dovetail_core::settings::{Pass, Settings};
 use dovetail_core::target::Architecture;
 
@@ -33,6 +34,8 @@ pub fn run(pass: Pass, machine: &MachineFunction) -> bool {
             settings,
         };
         changed = match pass {
+            Pass::Rename => rename::run(&run, Stage::FrameIndices),
+            Pass::Dedupe => false,
             _ if machine.architecture() != Architecture::AArch64 => false,
             Pass::PairEarly => literals::run(&run) | pair::run(&run, Stage::VirtualRegisters),
             Pass::SlotOrder => slot_order::run(&run),
@@ -91,6 +94,26 @@ impl Run<'_> {
     pub fn check_edit_if_strict(&self, check: impl FnOnce() -> Result<(), String>) {
         if let Some(Err(reason)) = self.settings.strict.then(check) {
             self.fail(&format!("the edited code is wrong: {reason}"));
+        }
+    }
+
+    /// Whether a block now holds these instructions.
+    pub fn compare_block<'a>(
+        &self,
+        block: BlockId,
+        planned: impl Iterator<Item = &'a Inst>,
+    ) -> Result<(), String> {
+        let essence = |inst: &Inst| {
+            let operands = inst.operands.iter().map(|operand| match operand {
+                Operand::Reg(register) => Err((register.reg, register.is_def())),
+                other => Ok(*other),
+            });
+            (inst.opcode, operands.collect::<Vec<_>>())
+        };
+        let actual = self.machine.describe(block).insts;
+        match actual.iter().map(essence).eq(planned.map(essence)) {
+            true => Ok(()),
+            false => Err(format!("block {} is not as planned", block.0)),
         }
     }
 

@@ -3,6 +3,7 @@
 mod aliasing;
 pub mod forwarding;
 mod frame_link;
+pub mod liveness;
 pub mod loops;
 pub mod neighbours;
 pub mod pressure;

@@ -12,13 +12,16 @@ mod features;
 mod junction;
 mod literals;
 mod memory;
+mod operands;
 mod reads;
+mod renaming;
 mod slots;
 mod term;
 mod transfer;
 
 pub use debug::DebugFix;
 pub use literals::{check_literals, check_literals_applied};
+pub use renaming::check_renaming;
 pub use slots::{check_renumbered, check_slot_order};
 
 use crate::machine::{Function, Inst, InstFlags, Loc, REGISTER_LIMIT, RegSet, Stage};

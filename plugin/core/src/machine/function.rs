@@ -36,6 +36,7 @@ pub struct BlockOutline {
     pub flags_live_in: bool,
     pub returns: bool,
     pub is_entered_indirectly: bool,
+    pub is_landing_pad: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -47,6 +48,8 @@ pub struct Outline {
     pub saved: RegSet,
     pub tracks_liveness: bool,
     pub has_funclets: bool,
+    /// It calls `setjmp` or its like, so control can arrive where no edge leads.
+    pub is_reentered: bool,
     pub is_big_endian: bool,
     pub is_size_optimised: bool,
     pub is_elf: bool,
@@ -189,7 +192,7 @@ impl<'a> Function<'a> {
         }
     }
 
-    pub fn block_ids(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {
+    pub fn block_ids(&self) -> impl DoubleEndedIterator<Item = BlockId> + Clone + use<> {
         (0..self.blocks.len() as u32).map(BlockId)
     }
 

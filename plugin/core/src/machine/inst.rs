@@ -55,6 +55,8 @@ bitflags! {
         const EARLY_CLOBBER = 1 << 4;
         const RENAMABLE = 1 << 5;
         const BUILT_IN = 1 << 6;
+        /// LLVM's instruction lacks the operand: `Target::add_hidden_operands` added it.
+        const HIDDEN = 1 << 7;
     }
 }
 

@@ -9,6 +9,7 @@ mod memory;
 mod op;
 mod reg;
 mod skim;
+mod touch;
 
 pub use frame::{Frame, FrameLink, FrameObject, ObjectFlags};
 pub use function::{
@@ -23,3 +24,4 @@ pub use op::{
 };
 pub use reg::{Bank, Loc, LocMap, Reg, RegSet, View};
 pub use skim::{Skim, SkimmedInst};
+pub use touch::{Move, Touch, Width};

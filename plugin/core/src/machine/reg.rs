@@ -174,6 +174,10 @@ impl RegSet {
         RegSet(bits)
     }
 
+    pub fn bits(self) -> u64 {
+        self.0
+    }
+
     pub fn len(self) -> u32 {
         self.0.count_ones()
     }

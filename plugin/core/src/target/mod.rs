@@ -3,13 +3,16 @@
 pub mod aarch64;
 mod hidden;
 mod instructions;
+mod moves;
+pub mod prices;
 mod subtarget;
 pub mod thumb;
 
 pub use instructions::InstructionSet;
 pub use subtarget::{Features, FrameBase, FrameModel, PairTuning, Subtarget, Tuning};
 
-use crate::machine::{Bank, Function, Inst, Isa, Reg, RegSet, View};
+use crate::machine::{Bank, Function, Inst, Isa, Move, Reg, RegSet, Stage, View};
+use prices::Prices;
 
 /// One of LLVM's back ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,7 +49,7 @@ pub struct Restrictions {
     pub withheld: RegSet,
 }
 
-pub trait Target: InstructionSet + Subtarget + Send + Sync {
+pub trait Target: InstructionSet + Prices + Subtarget + Send + Sync {
     fn isa(&self) -> &Isa;
 
     /// The widest view of fixed size.
@@ -56,4 +59,16 @@ pub trait Target: InstructionSet + Subtarget + Send + Sync {
     fn add_hidden_operands(&self, inst: &mut Inst);
 
     fn restrictions(&self, function: &Function) -> Restrictions;
+
+    /// The bytes that LLVM will emit for an instruction, as far as can be told before it does.
+    fn size(&self, inst: &Inst, flags_live_after: bool) -> u32;
+
+    /// If it does nothing but move one register to another, on every path.
+    fn as_move(&self, inst: &Inst) -> Option<Move>;
+
+    /// The registers that an explicit operand could name. `None` if it must keep its own.
+    fn choices(&self, inst: &Inst, operand: usize, stage: Stage) -> Option<RegSet>;
+
+    /// The registers that hold in a landing pad what they held at the call that threw.
+    fn restored_by_unwinding(&self) -> RegSet;
 }

@@ -38,7 +38,7 @@ fn operand(tables: &Tables, raw: &DtOperand) -> Operand {
         let class = optional(raw.register_class).map(|class| class as u16);
         Operand::Reg(RegOperand {
             reg,
-            flags: RegFlags::from_bits_truncate(raw.flags as u8),
+            flags: RegFlags::from_bits_truncate((raw.flags & !shim::DT_SUBREGISTER) as u8),
             class,
         })
     };
@@ -147,6 +147,7 @@ impl Host for MachineFunction<'_> {
                     .any(|number| tables.register((*number).into()) == Reg::Flags),
                 returns: block.flags & shim::DT_BLOCK_RETURNS != 0,
                 is_entered_indirectly: block.flags & shim::DT_BLOCK_ENTERED_INDIRECTLY != 0,
+                is_landing_pad: block.flags & shim::DT_BLOCK_LANDING_PAD != 0,
             };
             Outline {
                 blocks: slice(raw.blocks, raw.block_count)
@@ -158,6 +159,7 @@ impl Host for MachineFunction<'_> {
                 saved: tables.set(raw.saved),
                 tracks_liveness: raw.tracks_liveness,
                 has_funclets: raw.has_funclets,
+                is_reentered: raw.is_reentered,
                 is_big_endian: raw.is_big_endian,
                 is_size_optimised: raw.is_size_optimised,
                 is_elf: raw.is_elf,
@@ -217,6 +219,11 @@ impl Host for MachineFunction<'_> {
                     }));
             } else {
                 tables.target.add_hidden_operands(&mut inst);
+                for added in &mut inst.operands[raw.operand_count as usize..] {
+                    if let Operand::Reg(register) = added {
+                        register.flags |= RegFlags::HIDDEN;
+                    }
+                }
                 block.insts.push(inst);
             }
         }

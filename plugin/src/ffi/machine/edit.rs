@@ -2,7 +2,8 @@
 
 use super::{MachineFunction, inst_or_none};
 use crate::ffi::shim::{self, DtNewInst, DtOperand, DtPayload};
-use dovetail_core::machine::{BlockId, Inst, InstId, Loc, Operand, Reg, RegOperand};
+use dovetail_core::check::DebugFix;
+use dovetail_core::machine::{BlockId, Inst, InstId, Loc, Operand, Reg, RegFlags, RegOperand};
 
 impl MachineFunction<'_> {
     fn raw_register(&self, operand: &RegOperand) -> DtOperand {
@@ -82,6 +83,15 @@ impl MachineFunction<'_> {
                 &self.raw_register(register),
             )
         }
+    }
+
+    pub fn fix_debug_use(&self, fix: &DebugFix) {
+        let register = RegOperand {
+            reg: fix.reg,
+            flags: RegFlags::empty(),
+            class: None,
+        };
+        self.set_register(fix.inst, fix.operand, &register);
     }
 
     pub fn set_live_in(&self, block: BlockId, register: Loc, is_live: bool) {

@@ -3,7 +3,9 @@
 mod forms;
 mod hidden;
 mod instructions;
+mod moves;
 mod pool;
+mod prices;
 mod registers;
 mod subtarget;
 
@@ -12,7 +14,9 @@ pub use registers::register;
 
 use super::hidden::Hidden;
 use super::{Restrictions, Target};
-use crate::machine::{Bank, Function, Inst, Isa, OpcodeTable, RegSet, View};
+use crate::machine::{
+    Bank, Function, Inst, InstFlags, Isa, Move, OpcodeTable, RegSet, Stage, View,
+};
 use forms::Form;
 
 pub struct AArch64 {
@@ -46,5 +50,21 @@ impl Target for AArch64 {
 
     fn restrictions(&self, function: &Function) -> Restrictions {
         hidden::restrictions(function)
+    }
+
+    fn size(&self, inst: &Inst, _: bool) -> u32 {
+        if inst.is(InstFlags::META) { 0 } else { 4 }
+    }
+
+    fn as_move(&self, inst: &Inst) -> Option<Move> {
+        moves::as_move(&self.isa, inst)
+    }
+
+    fn choices(&self, inst: &Inst, operand: usize, stage: Stage) -> Option<RegSet> {
+        moves::choices(&self.isa, inst, operand, stage)
+    }
+
+    fn restored_by_unwinding(&self) -> RegSet {
+        moves::RESTORED_BY_UNWINDING
     }
 }

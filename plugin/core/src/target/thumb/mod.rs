@@ -3,20 +3,26 @@
 mod forms;
 mod hidden;
 mod instructions;
+mod moves;
+mod prices;
 mod registers;
+mod sizes;
 mod subtarget;
 
 pub use registers::{LOW, register};
 
 use super::hidden::Hidden;
 use super::{Restrictions, Target};
-use crate::machine::{Bank, Function, Inst, Isa, OpcodeTable, RegSet, View};
+use crate::machine::{Bank, Function, Inst, Isa, Move, OpcodeTable, RegSet, Stage, View};
 use forms::Form;
+use sizes::Encoding;
 
 pub struct Thumb {
     isa: Isa,
     forms: OpcodeTable<Form>,
     hidden: Hidden,
+    /// By opcode.
+    encodings: Vec<Encoding>,
 }
 
 impl Thumb {
@@ -24,8 +30,13 @@ impl Thumb {
         Thumb {
             hidden: Hidden::new(&hidden::TABLE, opcodes.len(), &classes),
             forms: OpcodeTable::new(&opcodes, Form::from_name),
+            encodings: opcodes.iter().map(|name| Encoding::of(name)).collect(),
             isa: Isa::new(opcodes, classes),
         }
+    }
+
+    fn encoding(&self, inst: &Inst) -> Encoding {
+        self.encodings[inst.opcode.0 as usize]
     }
 }
 
@@ -44,5 +55,21 @@ impl Target for Thumb {
 
     fn restrictions(&self, function: &Function) -> Restrictions {
         hidden::restrictions(function)
+    }
+
+    fn size(&self, inst: &Inst, flags_live_after: bool) -> u32 {
+        self.encoding(inst).size(inst, flags_live_after)
+    }
+
+    fn as_move(&self, inst: &Inst) -> Option<Move> {
+        moves::as_move(&self.isa, inst)
+    }
+
+    fn choices(&self, inst: &Inst, operand: usize, stage: Stage) -> Option<RegSet> {
+        moves::choices(&self.isa, inst, operand, stage)
+    }
+
+    fn restored_by_unwinding(&self) -> RegSet {
+        moves::RESTORED_BY_UNWINDING
     }
 }

@@ -1,0 +1,114 @@
+//! What registers cost on Thumb-2: most 16-bit encodings can name only r0 to r7.
+
+use super::sizes::Encoding;
+use super::{LOW, Thumb};
+use crate::machine::{Function, Inst, InstFlags, Loc, Operand, RegSet};
+use crate::target::prices::{BYTE, Condition, OperandAt, Policy, Preference, Price, Prices};
+
+/// r8 to r11. A `push` or `pop` with one of them is wide.
+const HIGH_SAVED: RegSet = RegSet::from_bits(0xf00);
+/// Stacks are tight, and each register that is saved takes a cycle each way.
+const STACK_WORD: Price = 2 * BYTE;
+const SAVED_REGISTER: Price = BYTE / 4;
+
+impl Prices for Thumb {
+    fn policy(&self, function: &Function) -> Option<Policy> {
+        let host = function.host;
+        if !host.has_feature("thumb-mode") || !host.has_feature("thumb2") {
+            return None;
+        }
+        let outline = &function.outline;
+        let returns = function
+            .block_ids()
+            .filter(|block| function.outline_of(*block).returns);
+        let is_tail_call = |block| {
+            function
+                .block(block)
+                .insts
+                .last()
+                .is_some_and(|last| last.is(InstFlags::CALL))
+        };
+        let tail_calls = returns.clone().filter(|block| is_tail_call(*block)).count() as Price;
+        // Tail merging leaves one epilogue for all plain returns.
+        let plain_returns = (returns.count() as Price - tail_calls).min(1);
+        let has_frame_pointer = outline
+            .reserved
+            .meets(RegSet::of(Loc::x(7)) & outline.callee_saved);
+        let (for_size, stock) = (outline.is_size_optimised, outline.saved);
+        let frame_price = move |saved: RegSet| {
+            if saved.is_empty() {
+                return 0;
+            }
+            let epilogues = plain_returns + tail_calls;
+            let mut bytes = 2 + 4 * tail_calls;
+            if saved.meets(HIGH_SAVED) {
+                // The frame record must stay in one piece, so the high registers are pushed apart.
+                bytes += if has_frame_pointer {
+                    4 + 4 * epilogues
+                } else {
+                    2 + 2 * plain_returns
+                };
+            }
+            // The stack stays aligned to 8 bytes, and the link register is pushed with any other.
+            let words = |saved: RegSet| {
+                if saved.is_empty() {
+                    0
+                } else {
+                    (saved | RegSet::of(Loc::LR)).len().next_multiple_of(2) as Price
+                }
+            };
+            let growth = (words(saved) - words(stock)).max(0);
+            let first_push = if stock.is_empty() && !for_size {
+                64 * BYTE
+            } else {
+                0
+            };
+            bytes * BYTE + growth * STACK_WORD + saved.len() as Price * SAVED_REGISTER + first_push
+        };
+        Some(Policy {
+            assignable: RegSet::from_bits(0x1fff) | RegSet::of(Loc::LR),
+            compact: LOW,
+            move_price: 2 * BYTE,
+            effort: 32,
+            frame_price: Box::new(frame_price),
+        })
+    }
+
+    fn preferences(
+        &self,
+        _: &Function,
+        insts: &[Inst],
+        flags_live_after: &[bool],
+        found: &mut Vec<Preference<OperandAt>>,
+    ) {
+        for (position, inst) in insts.iter().enumerate() {
+            let encoding = self.encoding(inst);
+            let (operands, condition) = encoding.narrow_when(inst, flags_live_after[position]);
+            if condition == Condition::NEVER {
+                continue;
+            }
+            let mut saves = 2 * BYTE;
+            // A test for zero and the branch behind it become one `cbz`, if that branch is short and forward.
+            if encoding == Encoding::CompareImmediate
+                && inst.operands[1] == Operand::Imm(0)
+                && insts.get(position + 1).is_some_and(branches_on_zero)
+            {
+                saves += BYTE;
+            }
+            found.push(Preference {
+                operands: operands.map(|operand| (position, operand)),
+                condition,
+                saves,
+            });
+        }
+    }
+}
+
+fn branches_on_zero(inst: &Inst) -> bool {
+    // Conditions 0 and 1 are `eq` and `ne`.
+    inst.is(InstFlags::BRANCH)
+        && matches!(
+            inst.operands[..],
+            [Operand::Block(_), Operand::Imm(0 | 1), ..]
+        )
+}
