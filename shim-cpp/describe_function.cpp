@@ -26,6 +26,7 @@ static void describeBlocks(DtFunction &F) {
     DtBlock Block{};
     Block.flags = flagIf(MBB.isReturnBlock(), DT_BLOCK_RETURNS) |
                   flagIf(MBB.isEHPad(), DT_BLOCK_LANDING_PAD) |
+                  flagIf(MBB.getAlignment() > 1, DT_BLOCK_ALIGNED) |
                   flagIf(MBB.isEHPad() || MBB.hasAddressTaken() ||
                              MBB.isInlineAsmBrIndirectTarget(),
                          DT_BLOCK_ENTERED_INDIRECTLY);
@@ -78,6 +79,10 @@ static DtProfile describeProfile(DtFunction *F, const MachineLoopInfo &Loops,
                                  const MachineBlockFrequencyInfo &Frequencies) {
   F->Lent.Profile.clear();
   for (MachineBasicBlock *MBB : F->Blocks) {
+    if (!MBB) {
+      F->Lent.Profile.push_back({0, DT_NONE, DT_NONE, false});
+      continue;
+    }
     DtBlockProfile Profile{Frequencies.getBlockFreqRelativeToEntryBlock(MBB),
                            DT_NONE, DT_NONE, false};
     if (MachineLoop *Loop = Loops.getLoopFor(MBB)) {

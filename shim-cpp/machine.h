@@ -14,6 +14,7 @@ typedef enum {
   DT_PAIR_EARLY,
   DT_RENAME,
   DT_SLOT_ORDER,
+  DT_DEDUPE,
   DT_PAIR_LATE,
   DT_DILUTE,
 } DtMachinePass;
@@ -65,9 +66,10 @@ enum {
   /* A landing pad, or a block whose address is taken. */
   DT_BLOCK_ENTERED_INDIRECTLY = 1 << 1,
   DT_BLOCK_LANDING_PAD = 1 << 2,
+  DT_BLOCK_ALIGNED = 1 << 3,
 };
 
-/* Blocks are numbered in layout order. */
+/* Blocks are numbered in layout order. One that an edit adds comes last. */
 typedef struct {
   uint32_t flags;
   uint32_t successor_count, live_in_count;
@@ -340,6 +342,17 @@ uint32_t dt_insert(DtFunction *f, uint32_t block, uint32_t after,
 void dt_erase(DtFunction *f, uint32_t inst);
 void dt_set_register(DtFunction *f, uint32_t inst, uint32_t operand,
                      const DtOperand *reg);
+/* `before` is an instruction, or DT_NONE for the start of the block. */
+void dt_move(DtFunction *f, uint32_t inst, uint32_t block, uint32_t before);
+/* Erases `twin`. `kept` has the same operands, and is left with only the
+ * source location, memory operands and marks that hold for both. */
+void dt_absorb(DtFunction *f, uint32_t kept, uint32_t twin);
+/* Adds an empty block that falls into `join`, and sends `sources` there. */
+void dt_split_edges(DtFunction *f, uint32_t join, const uint32_t *sources,
+                    size_t count);
+/* Erases a block of one predecessor and one successor, and connects those.
+ * The predecessor's and the previous block's branches are built anew. */
+void dt_bypass(DtFunction *f, uint32_t block);
 void dt_set_live_in(DtFunction *f, uint32_t block, uint32_t reg, bool live);
 /* After register allocation, once a block's edits are complete. */
 void dt_recompute_kill_flags(DtFunction *f, uint32_t block);

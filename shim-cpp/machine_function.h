@@ -39,8 +39,8 @@ struct DtFunction {
   llvm::MachineRegisterInfo &MRI = MF.getRegInfo();
   llvm::MachineFrameInfo &MFI = MF.getFrameInfo();
 
-  std::vector<llvm::MachineBasicBlock *> Blocks{};
-  std::vector<uint32_t> LayoutIndex{}; // by LLVM's block number
+  std::vector<llvm::MachineBasicBlock *> Blocks{}; // null once erased
+  std::vector<uint32_t> LayoutIndex{};             // by LLVM's block number
   std::vector<llvm::MachineInstr *> Insts{};
   std::vector<llvm::MachineMemOperand *> Memory{};
   // One operand for each symbol, found by its kind and what it points to.

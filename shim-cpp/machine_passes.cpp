@@ -21,6 +21,7 @@ constexpr Placement Placements[] = {
     {"dovetail-pair-early", "machine-scheduler", nullptr},
     {"dovetail-rename", "postra-machine-sink", "postra-machine-sink"},
     {"dovetail-slot-order", "postra-machine-sink", nullptr},
+    {"dovetail-dedupe", "block-placement", "block-placement"},
     {"dovetail-pair-late", "aarch64-ldst-opt", nullptr},
     {"dovetail-dilute", "aarch64-branch-targets", nullptr},
 };
@@ -29,7 +30,8 @@ template <DtMachinePass Which> struct MachinePass : MachineFunctionPass {
   static inline char ID = 0;
   static constexpr Placement Place = Placements[Which];
   static constexpr bool IsEarly = Which == DT_PAIR_EARLY;
-  static constexpr bool AsksAliases = Which != DT_DILUTE && Which != DT_RENAME;
+  static constexpr bool AsksAliases =
+      IsEarly || Which == DT_SLOT_ORDER || Which == DT_PAIR_LATE;
   // Shrink wrapping comes next and needs the same analyses, so they are free.
   static constexpr bool GetsProfile = Which == DT_SLOT_ORDER;
 
@@ -39,7 +41,7 @@ template <DtMachinePass Which> struct MachinePass : MachineFunctionPass {
     AU.addRequired<MachineBranchProbabilityInfoWrapperPass>();
     if (AsksAliases)
       AU.addRequired<AAResultsWrapperPass>();
-    if (Which != DT_DILUTE)
+    if (Which != DT_DILUTE && Which != DT_DEDUPE)
       AU.setPreservesCFG();
     if (GetsProfile) {
       AU.addRequired<MachineLoopInfoWrapperPass>();
@@ -82,15 +84,16 @@ template <DtMachinePass Which> struct MachinePass : MachineFunctionPass {
   }
 };
 
-template <DtMachinePass Which> void registerPass() {
-  dovetail::addToPipelines<MachinePass<Which>>(Placements[Which].Name,
-                                               MachinePass<Which>::anchorOn);
+// Passes that follow the same anchor run in this order.
+template <size_t... Which> bool registerPasses(std::index_sequence<Which...>) {
+  (dovetail::addToPipelines<MachinePass<DtMachinePass(Which)>>(
+       Placements[Which].Name, MachinePass<DtMachinePass(Which)>::anchorOn),
+   ...);
+  return true;
 }
 
 const bool PassesRegistered =
-    (registerPass<DT_PAIR_EARLY>(), registerPass<DT_RENAME>(),
-     registerPass<DT_SLOT_ORDER>(), registerPass<DT_PAIR_LATE>(),
-     registerPass<DT_DILUTE>(), true);
+    registerPasses(std::make_index_sequence<std::size(Placements)>());
 } // namespace
 
 bool dt_should_skip(DtFunction *F) { return F->ShouldSkip(); }

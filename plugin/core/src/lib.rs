@@ -3,6 +3,7 @@
 
 pub mod analysis;
 pub mod check;
+pub mod dedupe;
 pub mod dilute;
 pub mod ev6;
 pub mod machine;

@@ -16,6 +16,7 @@ unsafe extern "C" fn dovetail_run_machine_pass(
         shim::DT_PAIR_EARLY => Pass::PairEarly,
         shim::DT_RENAME => Pass::Rename,
         shim::DT_SLOT_ORDER => Pass::SlotOrder,
+        shim::DT_DEDUPE => Pass::Dedupe,
         shim::DT_PAIR_LATE => Pass::PairLate,
         shim::DT_DILUTE => Pass::Dilute,
         _ => return false,

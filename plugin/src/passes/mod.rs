@@ -1,5 +1,6 @@
 //! The machine passes. Each is one straight line: describe, plan, check, apply.
 
+mod dedupe;
 mod dilute;
 mod literals;
 mod misses;
@@ -34,8 +35,8 @@ pub fn run(pass: Pass, machine: &MachineFunction) -> bool {
             settings,
         };
         changed = match pass {
-            Pass::Rename => rename::run(&run, Stage::FrameIndices),
-            Pass::Dedupe => false,
+            Pass::Rename => rename::run(&run),
+            Pass::Dedupe => dedupe::run(&run),
             _ if machine.architecture() != Architecture::AArch64 => false,
             Pass::PairEarly => literals::run(&run) | pair::run(&run, Stage::VirtualRegisters),
             Pass::SlotOrder => slot_order::run(&run),

@@ -2,14 +2,14 @@
 
 use super::Run;
 use dovetail_core::check::{DebugFix, Refusal, check_renaming};
-use dovetail_core::machine::{Function, Host, Operand, Stage};
+use dovetail_core::machine::{Function, Host, Stage};
 use dovetail_core::rename::{self, Renaming};
 use dovetail_core::settings::Fault;
 
-pub fn run(run: &Run, stage: Stage) -> bool {
+pub fn run(run: &Run) -> bool {
     let machine = run.machine;
     let planned = run.planning(|| {
-        let function = Function::new(machine.target(), machine, stage);
+        let function = Function::new(machine.target(), machine, Stage::FrameIndices);
         let mut renaming = rename::plan(&function)?;
         inject(run.settings.fault, &mut renaming);
         let verdict = check_renaming(&function, &renaming);
@@ -65,18 +65,7 @@ fn apply(run: &Run, function: &Function, renaming: &Renaming, debug_fixes: &[Deb
     let machine = run.machine;
     for (block, renamed) in function.block_ids().zip(&renaming.blocks) {
         for (position, new) in &renamed.changes {
-            let old = &function.block(block).insts[*position];
-            let Some(new) = new else {
-                machine.erase(old.id);
-                continue;
-            };
-            for (index, (was, is)) in old.operands.iter().zip(&new.operands).enumerate() {
-                if let Operand::Reg(register) = is
-                    && was != is
-                {
-                    machine.set_register(old.id, index, register);
-                }
-            }
+            machine.replace(block, &function.block(block).insts[*position], new.as_ref());
         }
         for loc in renamed.relisted {
             machine.set_live_in(block, loc, renamed.live_in.contains(loc));

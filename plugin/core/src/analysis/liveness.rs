@@ -101,24 +101,41 @@ impl Liveness {
             effects: function.block_ids().map(effects).collect(),
             live_in: vec![Live::default(); function.outline.blocks.len()],
         };
-        let mut pending = function.reverse_postorder();
-        let mut is_pending = vec![true; pending.len()];
+        liveness.solve(function, function.block_ids());
+        liveness
+    }
+
+    /// Takes in that these blocks were edited. A register may stay live that no longer is.
+    pub fn update(&mut self, function: &Function, edited: impl Iterator<Item = BlockId> + Clone) {
+        for block in edited.clone() {
+            self.effects[block.index()] =
+                function.block(block).insts.iter().map(Effect::of).collect();
+        }
+        self.solve(function, edited);
+    }
+
+    fn solve(&mut self, function: &Function, outdated: impl Iterator<Item = BlockId>) {
+        let mut is_pending = vec![false; self.live_in.len()];
+        outdated.for_each(|block| is_pending[block.index()] = true);
         // In sweeps, so that a change crosses the whole function before a loop's header is met again.
-        pending.reverse();
+        let order = function.reverse_postorder();
         while is_pending.contains(&true) {
-            for &block in &pending {
+            for &block in order.iter().rev() {
                 if !std::mem::take(&mut is_pending[block.index()]) {
                     continue;
                 }
-                let live = liveness.walk(function, block, |_, _| {});
-                if std::mem::replace(&mut liveness.live_in[block.index()], live) != live {
+                let (before, found) = (
+                    self.live_in[block.index()],
+                    self.walk(function, block, |_, _| {}),
+                );
+                self.live_in[block.index()].join(&found);
+                if self.live_in[block.index()] != before {
                     for earlier in function.predecessors(block) {
                         is_pending[earlier.index()] = true;
                     }
                 }
             }
         }
-        liveness
     }
 
     pub fn live_in(&self, block: BlockId) -> &Live {

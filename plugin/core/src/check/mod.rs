@@ -7,21 +7,28 @@
 
 mod debug;
 mod encoding;
+mod equality;
 mod execute;
 mod features;
 mod junction;
 mod literals;
 mod memory;
 mod operands;
+mod program;
 mod reads;
+mod removal;
 mod renaming;
+mod sharing;
 mod slots;
 mod term;
 mod transfer;
 
 pub use debug::DebugFix;
 pub use literals::{check_literals, check_literals_applied};
+pub use program::Doubt;
+pub use removal::RemovalChecker;
 pub use renaming::check_renaming;
+pub use sharing::check_step;
 pub use slots::{check_renumbered, check_slot_order};
 
 use crate::machine::{Function, Inst, InstFlags, Loc, REGISTER_LIMIT, RegSet, Stage};
@@ -38,7 +45,7 @@ pub type Refusal = String;
 macro_rules! require {
     ($condition:expr, $($reason:tt)*) => {
         if !$condition {
-            return Err(format!($($reason)*));
+            return Err(format!($($reason)*).into());
         }
     };
 }

@@ -37,6 +37,7 @@ pub struct BlockOutline {
     pub returns: bool,
     pub is_entered_indirectly: bool,
     pub is_landing_pad: bool,
+    pub is_aligned: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -212,6 +213,35 @@ impl<'a> Function<'a> {
     pub fn forget(&mut self, block: BlockId) {
         self.skims[block.index()].take();
         self.blocks[block.index()].take();
+    }
+
+    /// Notes a block that an edit has added. It is numbered last, wherever it stands.
+    pub fn add_block(&mut self, outline: BlockOutline) -> BlockId {
+        let block = BlockId(self.blocks.len() as u32);
+        if let Some(predecessors) = self.predecessors.get_mut() {
+            predecessors.push(SmallVec::new());
+            outline
+                .successors
+                .iter()
+                .for_each(|next| predecessors[next.index()].push(block));
+        }
+        self.outline.blocks.push(outline);
+        self.skims.push(OnceCell::new());
+        self.blocks.push(OnceCell::new());
+        self.profile.take();
+        block
+    }
+
+    /// Notes that an edge now leads elsewhere, or nowhere.
+    pub fn redirect(&mut self, from: BlockId, old: BlockId, new: Option<BlockId>) {
+        if let Some(predecessors) = self.predecessors.get_mut() {
+            predecessors[old.index()].retain(|block| *block != from);
+            new.inspect(|new| predecessors[new.index()].push(from));
+        }
+        let successors = &mut self.outline.blocks[from.index()].successors;
+        successors.retain(|block| *block != old);
+        successors.extend(new);
+        self.forget(from);
     }
 
     pub fn successors(&self, block: BlockId) -> &[BlockId] {

@@ -1,6 +1,7 @@
 //! A function as the shim describes it. Planners and the checker share these facts, and
 //! nothing else.
 
+mod flow;
 mod frame;
 mod function;
 mod inst;
@@ -11,6 +12,7 @@ mod reg;
 mod skim;
 mod touch;
 
+pub use flow::Fork;
 pub use frame::{Frame, FrameLink, FrameObject, ObjectFlags};
 pub use function::{
     Block, BlockId, BlockOutline, BlockProfile, Cost, DebugUse, Function, Host, Literal,

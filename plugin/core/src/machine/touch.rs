@@ -1,6 +1,6 @@
 //! What an operand does to its register, for the passes that follow values through a whole function.
 
-use super::{BlockId, Function, Inst, InstFlags, Loc, Reg, RegFlags, RegOperand, RegSet, View};
+use super::{Inst, InstFlags, Loc, Operand, Reg, RegFlags, RegOperand, RegSet, View};
 
 /// How many of a register's low bytes matter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -103,57 +103,21 @@ impl Inst {
         !operand.is_def() && (operand.flags.contains(RegFlags::TIED) || may_keep())
     }
 
+    /// Whether both have one opcode and the same operands. What LLVM may rename does not matter.
+    pub fn does_the_same_as(&self, other: &Inst) -> bool {
+        let is_same = |pair: (&Operand, &Operand)| match pair {
+            (Operand::Reg(a), Operand::Reg(b)) => {
+                a.reg == b.reg && (a.flags ^ b.flags) - RegFlags::RENAMABLE == RegFlags::empty()
+            }
+            (a, b) => a == b,
+        };
+        self.opcode == other.opcode
+            && self.operands.len() == other.operands.len()
+            && self.operands.iter().zip(&other.operands).all(is_same)
+    }
+
     /// The registers that a call leaves in an unknown state.
     pub fn clobbers(&self) -> RegSet {
         RegSet::ALL - self.preserved().unwrap_or(RegSet::ALL)
-    }
-}
-
-impl Function<'_> {
-    /// The blocks to which control may go from within the instruction at `position`: the landing
-    /// pads of a call, or the targets of an `asm goto`.
-    pub fn exits_within(&self, block: BlockId, position: usize) -> impl Iterator<Item = BlockId> {
-        let insts = &self.block(block).insts;
-        let inst = &insts[position];
-        let is_label = |inst: &Inst| inst.is(InstFlags::LABEL);
-        // Labels stand around a call that may throw, so one that precedes two of them does not.
-        let may_throw = move || {
-            insts[..position].iter().any(is_label)
-                || insts[position..]
-                    .iter()
-                    .filter(|inst| is_label(inst))
-                    .count()
-                    < 2
-        };
-        let successors = match inst.is(InstFlags::CALL | InstFlags::INLINE_ASM) {
-            true => self.successors(block),
-            false => &[],
-        };
-        successors.iter().copied().filter(move |next| {
-            let target = self.outline_of(*next);
-            target.is_landing_pad && may_throw()
-                || target.is_entered_indirectly && inst.is(InstFlags::INLINE_ASM)
-        })
-    }
-
-    /// Every block, each before its successors except along a loop's back edge. Blocks that the
-    /// entry does not reach come last.
-    pub fn reverse_postorder(&self) -> Vec<BlockId> {
-        let mut is_seen = vec![false; self.outline.blocks.len()];
-        let (mut order, mut path) = (Vec::with_capacity(is_seen.len()), vec![(BlockId::ENTRY, 0)]);
-        is_seen[0] = true;
-        while let Some((block, visited)) = path.pop() {
-            let Some(&next) = self.successors(block).get(visited) else {
-                order.push(block);
-                continue;
-            };
-            path.push((block, visited + 1));
-            if !std::mem::replace(&mut is_seen[next.index()], true) {
-                path.push((next, 0));
-            }
-        }
-        order.reverse();
-        order.extend(self.block_ids().filter(|block| !is_seen[block.index()]));
-        order
     }
 }

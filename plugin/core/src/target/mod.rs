@@ -1,6 +1,7 @@
 //! What differs between targets. The passes and their checkers ask it short questions.
 
 pub mod aarch64;
+pub mod behaviour;
 mod hidden;
 mod instructions;
 mod moves;
@@ -12,6 +13,7 @@ pub use instructions::InstructionSet;
 pub use subtarget::{Features, FrameBase, FrameModel, PairTuning, Subtarget, Tuning};
 
 use crate::machine::{Bank, Function, Inst, Isa, Move, Reg, RegSet, Stage, View};
+use behaviour::Behaviours;
 use prices::Prices;
 
 /// One of LLVM's back ends.
@@ -49,7 +51,7 @@ pub struct Restrictions {
     pub withheld: RegSet,
 }
 
-pub trait Target: InstructionSet + Prices + Subtarget + Send + Sync {
+pub trait Target: Behaviours + InstructionSet + Prices + Subtarget + Send + Sync {
     fn isa(&self) -> &Isa;
 
     /// The widest view of fixed size.

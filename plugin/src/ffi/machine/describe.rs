@@ -148,6 +148,7 @@ impl Host for MachineFunction<'_> {
                 returns: block.flags & shim::DT_BLOCK_RETURNS != 0,
                 is_entered_indirectly: block.flags & shim::DT_BLOCK_ENTERED_INDIRECTLY != 0,
                 is_landing_pad: block.flags & shim::DT_BLOCK_LANDING_PAD != 0,
+                is_aligned: block.flags & shim::DT_BLOCK_ALIGNED != 0,
             };
             Outline {
                 blocks: slice(raw.blocks, raw.block_count)

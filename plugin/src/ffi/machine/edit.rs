@@ -85,6 +85,54 @@ impl MachineFunction<'_> {
         }
     }
 
+    /// Erases `old`, gives it the registers of `new`, or builds `new` in its place.
+    pub fn replace(&self, block: BlockId, old: &Inst, new: Option<&Inst>) {
+        match new {
+            Some(new) if (new.opcode, new.operands.len()) == (old.opcode, old.operands.len()) => {
+                for (index, (was, is)) in old.operands.iter().zip(&new.operands).enumerate() {
+                    if let Operand::Reg(register) = is
+                        && was != is
+                    {
+                        self.set_register(old.id, index, register);
+                    }
+                }
+            }
+            _ => {
+                new.inspect(|new| _ = self.insert(block, Some(old.id), new));
+                self.erase(old.id);
+            }
+        }
+    }
+
+    /// To just before an instruction of `block`, or to its start.
+    pub fn move_inst(&self, inst: InstId, block: BlockId, before: Option<InstId>) {
+        // SAFETY: `raw` is valid, and the ids are live.
+        unsafe { shim::dt_move(self.raw, inst.0, block.0, inst_or_none(before)) }
+    }
+
+    /// Erases `twin`, for which `kept` now stands too.
+    pub fn absorb(&self, kept: InstId, twin: InstId) {
+        // SAFETY: `raw` is valid, the ids are live, and the checker has compared their operands.
+        unsafe { shim::dt_absorb(self.raw, kept.0, twin.0) }
+    }
+
+    /// Adds an empty block just before `join`, and sends `sources` there.
+    pub fn split_edges(&self, join: BlockId, sources: &[BlockId]) {
+        let sources: Vec<_> = sources.iter().map(|block| block.0).collect();
+        // SAFETY: `raw` is valid, the blocks are its own, and the array outlives the call.
+        unsafe { shim::dt_split_edges(self.raw, join.0, sources.as_ptr(), sources.len()) }
+    }
+
+    pub fn bypass(&self, block: BlockId) {
+        // SAFETY: `raw` is valid, and the checker has seen one predecessor and one successor.
+        unsafe { shim::dt_bypass(self.raw, block.0) }
+    }
+
+    pub fn set_flags_live_in(&self, block: BlockId, is_live: bool) {
+        // SAFETY: `raw` is valid, and the block is its own.
+        unsafe { shim::dt_set_live_in(self.raw, block.0, self.tables.number(Reg::Flags), is_live) }
+    }
+
     pub fn fix_debug_use(&self, fix: &DebugFix) {
         let register = RegOperand {
             reg: fix.reg,

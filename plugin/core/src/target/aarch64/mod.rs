@@ -1,5 +1,6 @@
 //! AArch64.
 
+mod behaviour;
 mod forms;
 mod hidden;
 mod instructions;
@@ -12,6 +13,7 @@ mod subtarget;
 pub use instructions::is_pair;
 pub use registers::register;
 
+use super::behaviour::BehaviourTable;
 use super::hidden::Hidden;
 use super::{Restrictions, Target};
 use crate::machine::{
@@ -23,11 +25,13 @@ pub struct AArch64 {
     isa: Isa,
     forms: OpcodeTable<Form>,
     hidden: Hidden,
+    behaviours: BehaviourTable,
 }
 
 impl AArch64 {
     pub fn new(opcodes: Vec<&'static str>, classes: Vec<RegSet>) -> AArch64 {
         AArch64 {
+            behaviours: BehaviourTable::new(opcodes.len(), behaviour::of_opcode),
             hidden: Hidden::new(&hidden::TABLE, opcodes.len(), &classes),
             forms: OpcodeTable::new(&opcodes, Form::from_name),
             isa: Isa::new(opcodes, classes),

@@ -1,5 +1,6 @@
 //! 32-bit Arm, for the sake of Thumb-2.
 
+mod behaviour;
 mod forms;
 mod hidden;
 mod instructions;
@@ -11,6 +12,7 @@ mod subtarget;
 
 pub use registers::{LOW, register};
 
+use super::behaviour::BehaviourTable;
 use super::hidden::Hidden;
 use super::{Restrictions, Target};
 use crate::machine::{Bank, Function, Inst, Isa, Move, OpcodeTable, RegSet, Stage, View};
@@ -21,6 +23,7 @@ pub struct Thumb {
     isa: Isa,
     forms: OpcodeTable<Form>,
     hidden: Hidden,
+    behaviours: BehaviourTable,
     /// By opcode.
     encodings: Vec<Encoding>,
 }
@@ -28,6 +31,7 @@ pub struct Thumb {
 impl Thumb {
     pub fn new(opcodes: Vec<&'static str>, classes: Vec<RegSet>) -> Thumb {
         Thumb {
+            behaviours: BehaviourTable::new(opcodes.len(), behaviour::of_opcode),
             hidden: Hidden::new(&hidden::TABLE, opcodes.len(), &classes),
             forms: OpcodeTable::new(&opcodes, Form::from_name),
             encodings: opcodes.iter().map(|name| Encoding::of(name)).collect(),

@@ -1,0 +1,25 @@
+//! `dovetail-dedupe`: work that is done twice, or written twice.
+//!
+//! It removes instructions whose result is already in place, keeps once what several blocks begin or
+//! end with, and leaves out blocks that are little but a jump. It runs once the blocks are laid out:
+//! any earlier, it would spoil the tails that LLVM merges. docs/dedupe.md has the method.
+
+mod motion;
+mod redundant;
+mod sharing;
+mod values;
+
+pub use motion::{At, needed_by};
+pub use redundant::{Removal, removals};
+pub use sharing::{Layout, Sharing, Step};
+
+use crate::machine::{Function, RegSet};
+
+/// The registers to keep clear of, or `None` if the function must stay as it is.
+pub fn withheld(function: &Function) -> Option<RegSet> {
+    let (outline, restrictions) = (&function.outline, function.target.restrictions(function));
+    // The moves that wipe registers look dead.
+    let wipes = function.host.has_attribute("zero-call-used-regs");
+    (!restrictions.is_frozen && !outline.has_funclets && !outline.is_reentered && !wipes)
+        .then_some(restrictions.withheld)
+}
