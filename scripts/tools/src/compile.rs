@@ -54,21 +54,36 @@ impl Configuration {
 
     pub fn flags(&self) -> Vec<String> {
         let target = match self.suite {
-            Suite::Corpus => AARCH64,
             Suite::Firmware => "--target=arm-none-eabi",
+            _ => AARCH64,
         };
         let first = [target.to_owned(), format!("-O{}", self.level)];
         [&first[..], &self.machine_flags(), &self.extra_flags].concat()
     }
 
-    /// Those that GCC takes too.
+    pub fn cpu(&self) -> Option<&str> {
+        let usual = (self.suite == Suite::Firmware).then_some("cortex-m4");
+        self.cpu.as_deref().or(usual)
+    }
+
+    /// For GCC, which chooses its libraries wrongly when it is given two float ABIs.
+    pub fn gcc_flags(&self) -> Vec<String> {
+        let mut flags = self.machine_flags();
+        for flag in &self.extra_flags {
+            if let Some((name @ ("-mfloat-abi" | "-mfpu"), _)) = flag.split_once('=') {
+                flags.retain(|earlier| !earlier.starts_with(name));
+                flags.push(flag.clone());
+            }
+        }
+        flags
+    }
+
     fn machine_flags(&self) -> Vec<String> {
-        let (usual_cpu, flags) = match self.suite {
-            Suite::Corpus => (None, &[][..]),
-            Suite::Firmware => (Some("cortex-m4"), &FIRMWARE_FLAGS[..]),
+        let flags = match self.suite {
+            Suite::Firmware => &FIRMWARE_FLAGS[..],
+            _ => &[],
         };
-        let cpu = self.cpu.as_deref().or(usual_cpu);
-        let cpu = cpu.map(|cpu| format!("-mcpu={cpu}")).into_iter();
+        let cpu = self.cpu().map(|cpu| format!("-mcpu={cpu}")).into_iter();
         cpu.chain(flags.iter().map(|&flag| flag.into())).collect()
     }
 }
@@ -148,7 +163,7 @@ pub fn build_with_gcc(programs: &[Program], configuration: &Configuration) -> Re
     let folders = map_files("compiling with GCC", programs, |program, file| {
         let mut gcc = Command::new(GCC);
         gcc.current_dir(&program.root).args(&program.flags);
-        gcc.args(configuration.machine_flags());
+        gcc.args(configuration.gcc_flags());
         gcc.args(["-Os", "-fstack-usage", "-c", file]);
         let key = (&version, &program.root, process::shown(&gcc));
         cache::folder("gcc", &key, |folder| {

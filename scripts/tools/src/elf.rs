@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 use object::{Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
 use std::collections::BTreeMap;
 use std::fs;
+use std::ops::Range;
 use std::path::Path;
 
 pub struct Contents {
@@ -58,6 +59,14 @@ pub fn text(path: &Path) -> Result<(u64, Vec<u32>)> {
     let file = object::File::parse(&*bytes)?;
     let text = file.section_by_name(".text").context("there is no .text")?;
     Ok((text.address(), words(text.data()?).collect()))
+}
+
+/// The addresses of `.text`.
+pub fn text_range(path: &Path) -> Result<Range<u64>> {
+    let bytes = fs::read(path)?;
+    let file = object::File::parse(&*bytes)?;
+    let text = file.section_by_name(".text").context("there is no .text")?;
+    Ok(text.address()..text.address() + text.size())
 }
 
 /// AArch64 code as its instructions.

@@ -1,6 +1,7 @@
 //! What `scripts/bench` and `scripts/difftest` share. docs/benchmarking.md gives the method.
 #![forbid(unsafe_code)]
 
+pub mod board;
 pub mod cache;
 pub mod compile;
 pub mod corpus;

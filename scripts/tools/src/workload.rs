@@ -9,6 +9,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+/// CPU seconds.
+pub const RUN_LIMIT: u32 = 300;
+
 #[derive(Clone, Copy, Debug)]
 pub enum Machine {
     AArch64,
@@ -53,7 +56,7 @@ pub struct Execution {
     pub nops: u64,
 }
 
-fn sources() -> PathBuf {
+pub fn sources() -> PathBuf {
     cache::checkout().join("scripts/tools/workloads")
 }
 
@@ -83,10 +86,22 @@ pub fn link(
 
 /// Runs what [`link`] made. The same executable always gives the same result, so that is cached.
 pub fn run(toolchain: &Toolchain, machine: Machine, executable: &Path) -> Result<Execution> {
+    counted(toolchain, executable, |counter| {
+        emulator(machine, executable, counter)
+    })
+}
+
+/// Runs `executable` by the command that `emulator` makes for the counting plugin.
+pub(crate) fn counted(
+    toolchain: &Toolchain,
+    executable: &Path,
+    emulator: impl FnOnce(&Path) -> Result<Command>,
+) -> Result<Execution> {
     let counter = counter(toolchain)?;
     let key = (cache::fingerprint(executable)?, &counter);
     let folder = cache::folder("executions", &key, |folder| {
-        let execution = execute(machine, executable, &counter)?;
+        let execution = execute(&mut emulator(&counter)?)
+            .with_context(|| format!("running {}", executable.display()))?;
         let text = serde_json::to_string(&execution)?;
         Ok(fs::write(folder.join("result.json"), text)?)
     })?;
@@ -94,19 +109,23 @@ pub fn run(toolchain: &Toolchain, machine: Machine, executable: &Path) -> Result
     Ok(serde_json::from_slice(&result)?)
 }
 
-fn execute(machine: Machine, executable: &Path, counter: &Path) -> Result<Execution> {
+fn emulator(machine: Machine, executable: &Path, counter: &Path) -> Result<Command> {
     let name = machine.name();
     let nops = machine.nop_encodings().iter();
     let nops: String = nops.map(|word| format!(",nop={word:#x}")).collect();
-    let mut qemu = process::with_time_limit(300, format!("qemu-{name}"));
+    let mut qemu = process::with_time_limit(RUN_LIMIT, format!("qemu-{name}"));
     // The environment and the program's name would move the stack.
     qemu.env_clear().env("PATH", "/usr/local/bin:/usr/bin");
     qemu.current_dir(executable.parent().context("no folder")?);
     qemu.arg("-L").arg(format!("/usr/{name}-linux-gnu"));
     qemu.args(["-seed", "1", "-plugin"]);
     qemu.arg(format!("{}{nops}", counter.display()));
-    let finished = process::run(qemu.arg(executable.file_name().context("no name")?))
-        .with_context(|| format!("running {}", executable.display()))?;
+    qemu.arg(executable.file_name().context("no name")?);
+    Ok(qemu)
+}
+
+fn execute(qemu: &mut Command) -> Result<Execution> {
+    let finished = process::run(qemu)?;
     let log = String::from_utf8_lossy(&finished.stderr);
     let count = |label: &str| -> Result<u64> {
         let number = log.lines().find_map(|line| line.strip_prefix(label));
@@ -119,7 +138,8 @@ fn execute(machine: Machine, executable: &Path, counter: &Path) -> Result<Execut
     })
 }
 
-fn counter(toolchain: &Toolchain) -> Result<PathBuf> {
+/// The qemu plugin that counts instructions.
+pub fn counter(toolchain: &Toolchain) -> Result<PathBuf> {
     let source = sources().join("qemu-counter.c");
     let folder = cache::folder("counter", &cache::fingerprint(&source)?, |folder| {
         let mut clang = toolchain.tool("clang");

@@ -4,7 +4,7 @@ use dovetail_tools::compile::{self, Compiler, Configuration};
 use dovetail_tools::corpus::Suite;
 use dovetail_tools::toolchain::Toolchain;
 use dovetail_tools::workload::{self, Machine};
-use dovetail_tools::{corpus, process};
+use dovetail_tools::{board, corpus, process};
 use std::fs;
 
 fn plain_o2() -> Configuration {
@@ -52,6 +52,21 @@ fn counts_do_not_depend_on_where_code_and_data_lie() {
     let execution = run(&[]);
     assert!(execution.instructions > 1_000_000 && execution.output.contains("deflated"));
     assert_eq!(execution, run(&[padding]));
+}
+
+/// The timer's interrupts fall elsewhere on each run, and the two boards differ in layout.
+#[test]
+fn firmware_counts_are_the_same_on_two_boards() {
+    let toolchain = Toolchain::find(None).unwrap();
+    let programs = corpus::fetch(Suite::Firmware, &["tinyusb"]).unwrap();
+    let mut configuration = Configuration::new(Suite::Firmware, "s");
+    let builds = compile::build(&toolchain, &programs, &configuration, Compiler::Stock).unwrap();
+    let [first, second] = ["cortex-m4", "cortex-m33"].map(|cpu| {
+        configuration.cpu = Some(cpu.to_owned());
+        board::run(&toolchain, &configuration, &programs[0], &builds[0].objects).unwrap()
+    });
+    assert!(first.instructions > 1_000_000 && first.output.contains("disk: 32768 bytes"));
+    assert_eq!(first, second);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 // A qemu plugin that counts the instructions and NOPs executed in the program's
-// own code. Each argument is `nop=ENCODING`. Debian ships no header, so version
-// 1 of the API is declared here.
+// own code. Each argument is `nop=ENCODING`, or on a board `from=ADDRESS` and
+// `to=ADDRESS`, which say where that code is. Debian ships no header, so
+// version 1 of the API is declared here.
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,13 +24,15 @@ uint64_t qemu_plugin_start_code(void);
 uint64_t qemu_plugin_end_code(void);
 
 int qemu_plugin_version = 1;
-static uint64_t instructions, nops;
+static uint64_t instructions, nops, from, to;
 static uint32_t encodings[MAX_ENCODINGS];
 static int encoding_count;
 
 static void translated(uint64_t id, struct block *block) {
   uint64_t address = qemu_plugin_tb_vaddr(block);
-  if (address < qemu_plugin_start_code() || address >= qemu_plugin_end_code())
+  if (!to)
+    from = qemu_plugin_start_code(), to = qemu_plugin_end_code();
+  if (address < from || address >= to)
     return;
   size_t length = qemu_plugin_tb_n_insns(block), nops_here = 0;
   for (size_t i = 0; i < length; i++) {
@@ -52,11 +55,14 @@ static void finished(uint64_t id, void *unused) {
 }
 
 int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv) {
-  for (; encoding_count < argc; encoding_count++)
+  for (int i = 0; i < argc; i++) {
+    if (sscanf(argv[i], "from=%" SCNx64, &from) ||
+        sscanf(argv[i], "to=%" SCNx64, &to))
+      continue;
     if (encoding_count == MAX_ENCODINGS ||
-        sscanf(argv[encoding_count], "nop=%" SCNx32,
-               &encodings[encoding_count]) != 1)
+        sscanf(argv[i], "nop=%" SCNx32, &encodings[encoding_count++]) != 1)
       return -1;
+  }
   qemu_plugin_register_vcpu_tb_trans_cb(id, translated);
   qemu_plugin_register_atexit_cb(id, finished, NULL);
   return 0;

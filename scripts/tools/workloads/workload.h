@@ -24,7 +24,8 @@ static inline void show(const char *label, const void *data, size_t size) {
   uint32_t hash = 2166136261u;
   for (size_t i = 0; i < size; i++)
     hash = (hash ^ ((const uint8_t *)data)[i]) * 16777619u;
-  printf("%s: %zu bytes, hash %08x\n", label, size, hash);
+  // newlib has no %zu.
+  printf("%s: %u bytes, hash %08x\n", label, (unsigned)size, (unsigned)hash);
 }
 
 // Words from a small vocabulary, some far commoner than others: it compresses

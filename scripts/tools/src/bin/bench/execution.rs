@@ -3,9 +3,10 @@
 use crate::{Bench, Comparison};
 use anyhow::{Result, ensure};
 use dovetail_tools::compile::Build;
-use dovetail_tools::parallel;
+use dovetail_tools::corpus::Program;
 use dovetail_tools::report::{self, Change};
 use dovetail_tools::workload::{self, Machine};
+use dovetail_tools::{board, parallel};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -17,17 +18,26 @@ pub struct Executed {
 }
 
 pub fn run(bench: &Bench) -> Result<Value> {
-    let comparisons = bench.compare(&bench.configuration(), &[])?;
+    let programs = bench.programs()?;
+    let programs = programs
+        .iter()
+        .map(Program::runnable)
+        .collect::<Result<_>>()?;
+    let comparisons = bench.compare_these(programs, &bench.configuration(), &[])?;
     let results = parallel::map("running", &comparisons, |one| measure(bench, one))?;
     let geomean = report::geomean(results.iter().map(|one| one.instructions.ratio()));
+    // NOPs are not counted on Thumb.
+    let columns = if bench.options.firmware { 4 } else { 6 };
     let rows = results.iter().map(|one| {
         let nops = one.nops.cells()[..2].to_vec();
-        [vec![one.name.clone()], one.instructions.cells(), nops].concat()
+        let mut row = [vec![one.name.clone()], one.instructions.cells(), nops].concat();
+        row.truncate(columns);
+        row
     });
     let last = ["geomean", "", "", &report::percent(geomean)].map(String::from);
     let header = ["program", "instructions", "change", "%", "NOPs", "change"];
     let title = "Executed under qemu; every output equals stock's";
-    report::table(title, &header, rows.chain([last.into()]));
+    report::table(title, &header[..columns], rows.chain([last.into()]));
     Ok(json!({ "programs": results, "geomean_ratio": { "instructions": geomean } }))
 }
 
@@ -35,6 +45,9 @@ pub fn run(bench: &Bench) -> Result<Value> {
 pub fn measure(bench: &Bench, comparison: &Comparison) -> Result<Executed> {
     let (toolchain, program) = (&bench.toolchain, &comparison.program);
     let execute = |build: &Build| {
+        if bench.options.firmware {
+            return board::run(toolchain, &bench.configuration(), program, &build.objects);
+        }
         let executable = workload::link(toolchain, Machine::AArch64, program, &build.objects)?;
         workload::run(toolchain, Machine::AArch64, &executable)
     };

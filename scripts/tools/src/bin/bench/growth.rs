@@ -1,10 +1,8 @@
 //! How each machine pass's own time grows with the size of one function.
-//!
-//! A pass only skims code that has nothing for it. So each shape has candidates throughout, and the
-//! two sizes differ in the amount of work, not in its kind.
 
-use crate::{Bench, build_time, timing};
-use anyhow::Result;
+use crate::shapes::{self, SHAPES};
+use crate::{Bench, timing};
+use anyhow::{Result, ensure};
 use dovetail_tools::compile::FROM_BITCODE;
 use dovetail_tools::rewrites::Rewrites;
 use dovetail_tools::{elf, parallel, process, report};
@@ -12,15 +10,19 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::fs;
+use std::num::NonZeroU32;
 
 const SIZES: [usize; 2] = [1_000, 10_000];
-/// Writes the body of a function in LLVM IR, with so many of something.
-type Shape = fn(usize) -> String;
-const SHAPES: [(&str, Shape); 3] = [
-    ("accesses in a block", accesses),
-    ("blocks", blocks),
-    ("spill slots", spill_slots),
-];
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Time each case this often, and keep the least
+    #[arg(long, default_value = "3")]
+    rounds: NonZeroU32,
+    /// Only the shapes whose name holds this, such as `ranges`
+    #[arg(long, value_name = "TEXT", default_value = "")]
+    only: String,
+}
 
 #[derive(Serialize)]
 struct Timed {
@@ -32,21 +34,33 @@ struct Timed {
     rewrites: Rewrites,
 }
 
-pub fn run(bench: &Bench, arguments: &build_time::Arguments) -> Result<Value> {
+pub fn run(bench: &Bench, arguments: &Arguments) -> Result<Value> {
     let cases: Vec<_> = SHAPES
         .into_iter()
+        .filter(|(name, _)| name.contains(&arguments.only))
         .flat_map(|shape| SIZES.map(|size| (shape, size)))
         .collect();
+    let names = SHAPES.map(|(name, _)| name).join(", ");
+    ensure!(
+        !cases.is_empty(),
+        "'{}' is in no shape's name: {names}",
+        arguments.only
+    );
+    let (configuration, is_firmware) = (bench.configuration(), bench.options.firmware);
     let results = parallel::map("timing", &cases, |&((name, shape), size)| {
         let folder = tempfile::tempdir()?;
         let file = folder.path().join("function.ll");
-        fs::write(&file, module(&shape(size)))?;
+        fs::write(
+            &file,
+            shapes::module(&shape(size), &configuration.level, is_firmware),
+        )?;
         let clang = || {
             let mut clang = bench.toolchain.tool("clang");
-            clang.args(bench.configuration().flags()).args(FROM_BITCODE);
+            clang.args(configuration.flags()).args(FROM_BITCODE);
             // Dilution needs a CPU whose fetch rules it knows.
-            clang.args(bench.options.mcpu.is_none().then_some("-mcpu=cortex-a72"));
-            clang.arg(&file);
+            clang.args(configuration.cpu().is_none().then_some("-mcpu=cortex-a72"));
+            // LLVM's outliner takes quadratic time on code that is so regular.
+            clang.arg("-mno-outline").arg(&file);
             clang
         };
         let object = file.with_extension("o");
@@ -58,8 +72,9 @@ pub fn run(bench: &Bench, arguments: &build_time::Arguments) -> Result<Value> {
             pass_seconds: BTreeMap::new(),
             rewrites: Rewrites::default(),
         };
-        let always = ["-dovetail-stats", "-dovetail-enable=dilute"].map(String::from);
-        let settings = [&always, &*bench.options.settings].concat();
+        let mut settings = vec!["-dovetail-stats".to_owned()];
+        settings.extend((!is_firmware).then(|| "-dovetail-enable=dilute".to_owned()));
+        settings.extend(bench.options.settings.iter().cloned());
         for round in 0..arguments.rounds.get() {
             let times = timing::pass_times(clang().args(bench.toolchain.plugin_flags(&settings)))?;
             for (pass, seconds) in times.passes {
@@ -103,75 +118,4 @@ pub fn run(bench: &Bench, arguments: &build_time::Arguments) -> Result<Value> {
     ];
     report::table("Each pass's CPU time; linear growth is 10x", &header, rows);
     Ok(json!(results))
-}
-
-fn module(body: &str) -> String {
-    format!(
-        "declare void @elsewhere()\n\
-         define i64 @f(ptr noalias align 8 dereferenceable(1000000) %p, ptr %q, i64 %v0) nounwind {{\n\
-         {body}}}\n"
-    )
-}
-
-fn address(name: &str, base: &str, index: usize) -> String {
-    format!("%{name} = getelementptr inbounds i64, ptr %{base}, i64 {index}\n")
-}
-
-fn load(i: usize) -> String {
-    address(&format!("from{i}"), "p", i) + &format!("%x{i} = load i64, ptr %from{i}\n")
-}
-
-fn store(i: usize, value: &str) -> String {
-    address(&format!("to{i}"), "q", i) + &format!("store i64 {value}, ptr %to{i}\n")
-}
-
-/// Runs of loads and stores by turns, half of them beyond a pair's reach, with values that a
-/// bit-field insert ties. Each run's addresses depend on the last run, or LLVM would start the
-/// loads of a long block so early that they spill.
-fn accesses(count: usize) -> String {
-    const RUN: usize = 20;
-    let step = |i| {
-        let (next, start, index) = (i + 1, i - i % RUN, 54 + i % RUN);
-        let bases = format!(
-            "%p{i} = getelementptr i8, ptr %p, i64 %v{i}\n%q{i} = getelementptr i8, ptr %q, i64 %v{i}\n"
-        );
-        let work = format!(
-            "%x{i} = load i64, ptr %from{i}\n%m{i} = mul i64 %v{i}, %v0\n%n{i} = mul i64 %v{i}, %x{i}\n\
-             %high{i} = and i64 %m{i}, -256\n%low{i} = and i64 %n{i}, 255\n\
-             %v{next} = or i64 %high{i}, %low{i}\nstore i64 %v{next}, ptr %to{i}\n"
-        );
-        bases
-            + &address(&format!("from{i}"), &format!("p{start}"), index)
-            + &address(&format!("to{i}"), &format!("q{start}"), index)
-            + &work
-    };
-    (0..count / 2).map(step).collect::<String>() + "ret i64 0\n"
-}
-
-/// A chain of triangles, with three neighbouring loads in each block that always runs.
-fn blocks(count: usize) -> String {
-    let step = |i: usize| {
-        let (next, [a, b, c]) = (i + 1, [0, 1, 2].map(|k| 3 * i + k));
-        let test = format!(
-            "%m{i} = mul i64 %v{i}, %x{a}\n%n{i} = add i64 %m{i}, %x{b}\n\
-             %v{next} = xor i64 %n{i}, %x{c}\n%c{i} = icmp ult i64 %v{next}, %v0\n\
-             br i1 %c{i}, label %then{i}, label %join{i}\nthen{i}:\n"
-        );
-        [a, b, c].map(load).concat()
-            + &test
-            + &store(i, &format!("%x{a}"))
-            + &format!("br label %join{i}\njoin{i}:\n")
-    };
-    (0..count / 2).map(step).collect::<String>() + "ret i64 0\n"
-}
-
-/// Values that are all alive at one call, and are used in another order than they were made.
-fn spill_slots(count: usize) -> String {
-    let loads: String = (0..count).map(load).collect();
-    let stores: String = (0..count)
-        .map(|i| store(i, &format!("%x{}", i * 7 % count)))
-        .collect();
-    let call = "%c = icmp eq i64 %v0, 0\nbr i1 %c, label %call, label %rest\n\
-                call:\ncall void @elsewhere()\nbr label %rest\nrest:\n";
-    loads + call + &stores + "ret i64 0\n"
 }

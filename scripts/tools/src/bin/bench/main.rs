@@ -11,7 +11,9 @@ mod execution;
 mod growth;
 mod memcpy;
 mod memcpy_model;
+mod shapes;
 mod shares;
+mod shipped;
 mod size;
 mod timing;
 
@@ -43,14 +45,16 @@ struct Arguments {
 enum Section {
     /// Code, read-only data and stack frames
     Size,
-    /// Each pairing pass's share of the saving
+    /// C++ and Rust programs, linked with LTO, at -Oz unless another level is given
+    Shipped,
+    /// Each pass's share of the saving
     Shares,
     /// Modelled cycles over changed blocks, on Cortex-A55 and Neoverse V2 or on --mcpu
     Cycles,
-    /// Clang's CPU time and peak memory
+    /// The instructions that clang executes, its CPU time and its peak memory
     BuildTime(build_time::Arguments),
     /// Each pass's time on functions of growing size
-    Growth(build_time::Arguments),
+    Growth(growth::Arguments),
     /// Dense fetch regions, size and executed NOPs under branch dilution
     Dilute(dilute::Arguments),
     /// Draw size results as an SVG chart
@@ -61,6 +65,8 @@ enum Section {
     Memcpy,
     /// The memcpy cost model, against what llc emits
     MemcpyModel,
+    /// Fetch the programs that -p names, and print the folder of each
+    Sources,
 }
 
 #[derive(Args)]
@@ -144,7 +150,15 @@ impl Bench {
         configuration: &Configuration,
         settings: &[String],
     ) -> Result<Vec<Comparison>> {
-        let programs = self.programs()?;
+        self.compare_these(self.programs()?, configuration, settings)
+    }
+
+    fn compare_these(
+        &self,
+        programs: Vec<Program>,
+        configuration: &Configuration,
+        settings: &[String],
+    ) -> Result<Vec<Comparison>> {
         let build = |compiler| compile::build(&self.toolchain, &programs, configuration, compiler);
         let settings = [&self.options.settings, settings].concat();
         let builds = build(Compiler::Stock)?.into_iter();
@@ -178,12 +192,14 @@ fn run() -> Result<()> {
     bench.toolchain.check(&bench.options.settings)?;
     let (name, results) = match arguments.section.unwrap_or(Section::Size) {
         Section::Size => ("size", size::run(&bench)?),
+        Section::Shipped => ("shipped", shipped::run(&bench)?),
         Section::Shares => ("shares", shares::run(&bench)?),
         Section::Cycles => ("modelled_cycles", cycles::run(&bench)?),
-        Section::BuildTime(rounds) => ("build_time", build_time::run(&bench, &rounds)?),
-        Section::Growth(rounds) => ("growth", growth::run(&bench, &rounds)?),
+        Section::BuildTime(arguments) => ("build_time", build_time::run(&bench, &arguments)?),
+        Section::Growth(arguments) => ("growth", growth::run(&bench, &arguments)?),
         Section::Dilute(arguments) => ("dilute", dilute::run(&bench, &arguments)?),
         Section::Chart(files) => return chart::run(&files),
+        Section::Sources => return print_sources(&bench),
         Section::Ev6(arguments) => ("ev6", ev6::run(&bench, &arguments)?),
         Section::Memcpy => ("memcpy", memcpy::run(&bench)?),
         Section::MemcpyModel => ("memcpy_model", memcpy_model::run(&bench)?),
@@ -203,4 +219,17 @@ fn run() -> Result<()> {
         Some(file) => report::write_json(file, &results),
         None => Ok(()),
     }
+}
+
+fn print_sources(bench: &Bench) -> Result<()> {
+    let suites = [
+        Suite::Corpus,
+        Suite::Firmware,
+        Suite::Shipped,
+        Suite::Geometry,
+    ];
+    for program in corpus::fetch_from(&suites, &bench.options.programs)? {
+        println!("{}", program.root.display());
+    }
+    Ok(())
 }

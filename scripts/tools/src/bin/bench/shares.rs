@@ -1,4 +1,4 @@
-//! Each pairing pass's share of the saving, found by turning them on one after another.
+//! Each pass's share of the saving, found by turning them on one after another.
 
 use crate::{Bench, size};
 use anyhow::Result;
@@ -8,8 +8,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
-/// The late pass comes first because slot order only prepares pairs for it.
-const ORDER: [Pass; 3] = [Pass::PairLate, Pass::SlotOrder, Pass::PairEarly];
+/// Slot order only prepares pairs for the late pass, and so comes after it.
+const LAST: [Pass; 3] = [Pass::SlotOrder, Pass::PairEarly, Pass::PadMemcpy];
 
 /// The size of `.text` against stock's, with this pass and those before it.
 #[derive(Serialize)]
@@ -19,10 +19,27 @@ struct Step {
     geomean_ratio: f64,
 }
 
+/// The passes that work on this target, the late pairing first.
+fn order(bench: &Bench) -> Vec<Pass> {
+    let mut passes = bench.toolchain.shrinking_passes();
+    if bench.options.firmware {
+        passes.retain(|pass| !LAST.contains(pass));
+        passes.extend((!bench.options.codegen_only).then_some(Pass::PadMemcpy));
+    }
+    passes.sort_by_key(|pass| {
+        (
+            LAST.iter().position(|last| last == pass),
+            *pass != Pass::PairLate,
+        )
+    });
+    passes
+}
+
 pub fn run(bench: &Bench) -> Result<Value> {
     let mut steps = Vec::new();
-    for (index, pass) in ORDER.into_iter().enumerate() {
-        let setting = toolchain::disabling(&ORDER[index + 1..], |_| true);
+    let order = order(bench);
+    for (index, pass) in order.iter().enumerate() {
+        let setting = toolchain::disabling(&order[index + 1..], |_| true);
         let comparisons = bench.compare(&bench.configuration(), setting.as_slice())?;
         let sizes = size::measure_all(bench, &comparisons)?.into_iter();
         let ratios: BTreeMap<_, _> = sizes
@@ -49,7 +66,12 @@ pub fn run(bench: &Bench) -> Result<Value> {
         .iter()
         .map(|one| row(&one.name, &|step| step.ratios[&one.name]));
     let rows = rows.chain([row("geomean", &|step| step.geomean_ratio)]);
-    let header = [&["program"][..], &ORDER.map(Pass::name), &["all"]].concat();
+    let names = order.iter().map(|pass| pass.name());
+    let header: Vec<_> = ["program"]
+        .into_iter()
+        .chain(names)
+        .chain(["all"])
+        .collect();
     report::table(
         "Change in .text as each pass joins those to its left",
         &header,

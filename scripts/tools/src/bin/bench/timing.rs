@@ -1,9 +1,11 @@
-//! Reads clang's own reports of CPU time and memory.
+//! Counts clang's instructions, and reads its own reports of CPU time and memory.
 
 use anyhow::{Context, Result, ensure};
 use dovetail_core::settings::PREFIX;
-use dovetail_tools::process;
+use dovetail_tools::toolchain::Toolchain;
+use dovetail_tools::{cache, process, workload};
 use std::collections::BTreeMap;
+use std::fs;
 use std::process::Command;
 
 #[derive(Clone, Copy)]
@@ -24,6 +26,59 @@ pub fn cost(clang: &mut Command) -> Result<Cost> {
         microseconds: total.parse()?,
         peak_kilobytes: peak.parse()?,
     })
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Counter {
+    Cachegrind,
+    /// qemu's user mode, which starts faster
+    Qemu,
+    /// Measure only time and memory
+    None,
+}
+
+/// How many instructions such a command executes. That repeats, so it is cached.
+pub fn instructions(toolchain: &Toolchain, counter: Counter, clang: &Command) -> Result<u64> {
+    let (mut tool, label) = match counter {
+        Counter::None => return Ok(0),
+        Counter::Cachegrind => {
+            let mut valgrind = Command::new("valgrind");
+            valgrind.args([
+                "--tool=cachegrind",
+                "--cache-sim=no",
+                "--cachegrind-out-file=/dev/null",
+            ]);
+            // Most of its time goes into translating clang, and these make that cheaper.
+            valgrind.args([
+                "--demangle=no",
+                "--vex-iropt-level=0",
+                "--vex-guest-chase=no",
+            ]);
+            (valgrind, " refs:")
+        }
+        Counter::Qemu => {
+            let mut qemu = Command::new(format!("qemu-{}", std::env::consts::ARCH));
+            let plugin = workload::counter(toolchain)?;
+            qemu.args(["-cpu", "max", "-plugin"]);
+            qemu.arg(format!("{},to={:x}", plugin.display(), u64::MAX));
+            (qemu, "executed instructions:")
+        }
+    };
+    tool.arg(clang.get_program()).args(clang.get_args());
+    // A compiler in a process of its own would not be counted.
+    tool.args(["-fintegrated-cc1", "-o", "/dev/null"]);
+    let source = clang.get_current_dir().context("clang has no folder")?;
+    let key = (&toolchain.version, source, process::shown(&tool));
+    let folder = cache::folder("instructions", &key, |folder| {
+        let log = process::stderr(tool.current_dir(source))?;
+        let count = log.lines().find_map(|line| line.split_once(label));
+        let (_, count) = count.with_context(|| format!("{counter:?} counted nothing"))?;
+        Ok(fs::write(
+            folder.join("count"),
+            count.trim().replace(',', ""),
+        )?)
+    })?;
+    Ok(fs::read_to_string(folder.join("count"))?.parse()?)
 }
 
 pub struct PassTimes {
