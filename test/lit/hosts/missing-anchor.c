@@ -5,6 +5,8 @@
 // RUN: warns pair-late -aarch64-enable-ldst-opt=false aarch64-ldst-opt; \
 // RUN: warns slot-order -disable-postra-machine-sink postra-machine-sink; \
 // RUN: warns pair-early -optimize-regalloc=false machine-scheduler; \
+// RUN: warns rename -disable-postra-machine-sink postra-machine-sink; \
+// RUN: warns dedupe -disable-block-placement block-placement; \
 // RUN: warns dilute -aarch64-enable-branch-targets=false aarch64-branch-targets
 
 // So does an LTO link.
