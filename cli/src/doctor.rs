@@ -16,12 +16,30 @@ type Probe = (&'static str, &'static str);
 
 const PAIRING_PROBE: Probe = ("probe.c", include_str!("probes/pairing.c"));
 const EV6_PROBE: Probe = ("probe.c", include_str!("probes/ev6.c"));
-const RUST_PROBE: Probe = ("probe.rs", include_str!("probes/far_stores.rs"));
+const RENAMING_PROBE: Probe = ("probe.c", include_str!("probes/renaming.c"));
+const RUST_PAIRING_PROBE: Probe = ("probe.rs", include_str!("probes/far_stores.rs"));
+const RUST_RENAMING_PROBE: Probe = ("probe.rs", include_str!("probes/renaming.rs"));
 const AARCH64: &str = "--target=aarch64-linux-gnu";
+const CORTEX_M: &str = "--target=thumbv7em-none-eabi";
 
-/// Each family, how the names of its targets start, and the usual one.
-const RUST_TARGETS: [(&str, &[&str], &str); 1] =
-    [("AArch64", &["aarch64"], "aarch64-unknown-linux-gnu")];
+/// Where Debian's `libnewlib-dev` has its headers. Clang does not look there.
+const NEWLIB: &str = "/usr/include/newlib";
+
+/// Each family, how the names of its targets start, the usual one, and its probe.
+const RUST_TARGETS: [(&str, &[&str], &str, Probe); 2] = [
+    (
+        "AArch64",
+        &["aarch64"],
+        "aarch64-unknown-linux-gnu",
+        RUST_PAIRING_PROBE,
+    ),
+    (
+        "Cortex-M",
+        &["thumbv7m", "thumbv7em", "thumbv8m.main"],
+        "thumbv7em-none-eabihf",
+        RUST_RENAMING_PROBE,
+    ),
+];
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -123,6 +141,14 @@ impl Examination {
             .with_context(|| format!("for LTO builds, install lld-{llvm}"));
         self.record("LTO", Need::Sometimes, lto)?;
         self.record("C library", Need::Sometimes, c_library(&compiler))?;
+        let renamed = probe(&host, RENAMING_PROBE, &[CORTEX_M, "-Oz", "-c"])
+            .context("for firmware, use a clang with the ARM target");
+        self.record("Cortex-M", Need::Always, renamed)?;
+        self.record(
+            "firmware libc",
+            Need::Sometimes,
+            firmware_c_library(&compiler),
+        )?;
         Ok(Isa::AArch64)
     }
 
@@ -133,10 +159,10 @@ impl Examination {
         let installed = rustc.installed_targets()?;
         let host = Host::Rustc(rustc);
         let options = ["-O", "--crate-type=lib", "--emit=obj", "--edition=2021"];
-        let loaded = build(&host, RUST_PROBE, &options).map(|_| "it loads".to_owned());
+        let loaded = build(&host, RUST_PAIRING_PROBE, &options).map(|_| "it loads".to_owned());
         let advice = "use a rustc whose LLVM is a shared library, as rustup's is on Linux";
         self.record("plugin", Need::Always, loaded.context(advice))?;
-        for (subject, starts, example) in RUST_TARGETS {
+        for (subject, starts, example, source) in RUST_TARGETS {
             let suits = |target: &&String| starts.iter().any(|start| target.starts_with(start));
             let Some(target) = installed.iter().find(suits) else {
                 let advice = anyhow!("to build for it, run `rustup target add {example}`");
@@ -144,7 +170,7 @@ impl Examination {
                 continue;
             };
             let options = [&options[..], &["--target", target]].concat();
-            let outcome = probe(&host, RUST_PROBE, &options);
+            let outcome = probe(&host, source, &options);
             let outcome = outcome.map(|gain| format!("{gain} on {target}"));
             self.record(subject, Need::Always, outcome)?;
         }
@@ -185,13 +211,28 @@ fn probe(host: &Host, source: Probe, options: &[&str]) -> Result<String> {
     Ok(format!("the probe goes from {old} to {new} bytes"))
 }
 
-fn c_library(clang: &Compiler) -> Result<String> {
+fn finds_headers(clang: &Compiler, options: &[&str]) -> Result<bool> {
     let mut command = clang.command();
-    command.args([AARCH64, "-include", "stdio.h", "-E", "-x", "c", "/dev/null"]);
-    match command.output()?.status.success() {
-        true => Ok("its headers for AArch64 Linux are there".to_owned()),
-        false => Err(anyhow!(
-            "to build for AArch64 Linux, install g++-aarch64-linux-gnu or pass --sysroot"
-        )),
+    command.args(options);
+    command.args(["-include", "stdio.h", "-E", "-x", "c", "/dev/null"]);
+    Ok(command.output()?.status.success())
+}
+
+fn c_library(clang: &Compiler) -> Result<String> {
+    ensure!(
+        finds_headers(clang, &[AARCH64])?,
+        "to build for AArch64 Linux, install g++-aarch64-linux-gnu or pass --sysroot"
+    );
+    Ok("its headers for AArch64 Linux are there".to_owned())
+}
+
+fn firmware_c_library(clang: &Compiler) -> Result<String> {
+    if finds_headers(clang, &[CORTEX_M])? {
+        return Ok("its headers for Cortex-M are there".to_owned());
     }
+    ensure!(
+        finds_headers(clang, &[CORTEX_M, "-isystem", NEWLIB])?,
+        "if your firmware uses one, install libnewlib-dev or pass --sysroot"
+    );
+    Ok(format!("newlib's headers are found with -isystem {NEWLIB}"))
 }
