@@ -22,7 +22,7 @@ constexpr Placement Placements[] = {
     {"dovetail-rename", "postra-machine-sink", "postra-machine-sink"},
     {"dovetail-slot-order", "postra-machine-sink", nullptr},
     {"dovetail-dedupe", "block-placement", "block-placement"},
-    {"dovetail-pair-late", "aarch64-ldst-opt", nullptr},
+    {"dovetail-pair-late", "aarch64-ldst-opt", "block-placement"},
     {"dovetail-dilute", "aarch64-branch-targets", nullptr},
 };
 

@@ -37,10 +37,10 @@ pub fn run(pass: Pass, machine: &MachineFunction) -> bool {
         changed = match pass {
             Pass::Rename => rename::run(&run),
             Pass::Dedupe => dedupe::run(&run),
+            Pass::PairLate => pair::run(&run, Stage::Final),
             _ if machine.architecture() != Architecture::AArch64 => false,
             Pass::PairEarly => literals::run(&run) | pair::run(&run, Stage::VirtualRegisters),
             Pass::SlotOrder => slot_order::run(&run),
-            Pass::PairLate => pair::run(&run, Stage::Final),
             Pass::Dilute => dilute::run(&run),
             Pass::PadMemcpy => false,
         };

@@ -19,11 +19,11 @@ functions() {
     END { finish() }' "$1"
 }
 
-# each_function same|shorter BEFORE AFTER: what must hold for every function.
+# each_function same|shorter|changed BEFORE AFTER: what must hold for every function.
 each_function() {
   paste -d '\n' <(functions "$2") <(functions "$3") | awk -v wanted="$1" -v file="$3" '
     NR % 2 { before = $0; count = $2; next }
-    wanted == "same" ? $0 != before : $2 >= count {
+    wanted == "same" ? $0 != before : wanted == "changed" ? $0 == before : $2 >= count {
       print file ": not " wanted "\n  " before "\n  " $0; failed = 1
     }
     END { exit failed || !NR }'
@@ -31,15 +31,15 @@ each_function() {
 
 # tempt FILE PASS LLC…: reads each <<hazard|control>> of a MIR file both ways. PASS must leave every
 # function alone with its hazard and shorten every one without it. The results are in hazard.mir
-# and control.mir.
+# and control.mir. The variables `triple` and `expected` stand in for AArch64 and `shorter`.
 tempt() {
-  local llc=("${@:3}" -mtriple=aarch64-linux-gnu) side=1 name
+  local llc=("${@:3}" -mtriple="${triple-aarch64-linux-gnu}") side=1 name
   for name in hazard control; do
     sed -E "s/<<([^|]*)[|]([^>]*)>>/\\$((side++))/g" "$1" >"$name.in.mir"
     "${llc[@]}" -run-pass=none "$name.in.mir" -o "$name.old.mir"
     "${llc[@]}" -run-pass="tbaa,scoped-noalias-aa,dovetail-$2" "$name.in.mir" -o "$name.mir"
   done
-  each_function shorter control.old.mir control.mir
+  each_function "${expected-shorter}" control.old.mir control.mir
   each_function same hazard.old.mir hazard.mir
 }
 

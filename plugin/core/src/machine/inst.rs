@@ -189,7 +189,8 @@ impl Inst {
         }
         match operand.reg {
             Reg::Virtual { is_whole, .. } => !is_whole,
-            _ if self.is(InstFlags::META) => true,
+            // A member of a bundle may be predicated.
+            _ if self.is(InstFlags::META | InstFlags::BUNDLE) => true,
             _ if self.is(InstFlags::CALL | InstFlags::INLINE_ASM) => false,
             _ => {
                 operand.is_implicit()

@@ -21,7 +21,7 @@ impl Bank {
 
 /// A whole register: 32 general ones, 32 vector ones, then the virtual ones. Every target gives its
 /// stack pointer and its link register the same two numbers.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Loc(u32);
 
 impl Loc {

@@ -5,6 +5,9 @@
 mod add_fold;
 pub mod common;
 mod extension_fold;
+mod flag_free;
+mod low_base;
+mod multiple;
 pub mod pair;
 mod re_pair;
 
@@ -20,6 +23,9 @@ pub const ALL: &[&dyn Rewrite] = &[
     &re_pair::RePair,
     &add_fold::AddFold,
     &extension_fold::ExtensionFold,
+    &low_base::LowBase,
+    &multiple::Multiple,
+    &flag_free::FlagFree,
 ];
 
 /// One rewrite can make room for another, so the search repeats, at most this often.

@@ -39,6 +39,12 @@ pub trait InstructionSet {
     /// The registers that only the shorter encodings are limited to.
     fn compact_registers(&self) -> RegSet;
 
+    /// The largest offset from this base at which such an access has a shorter encoding, in steps of
+    /// its size from 0. Its own offset plays no part.
+    fn compact_reach(&self, _access: AccessShape, _base: Place) -> Option<i64> {
+        None
+    }
+
     /// Whether LLVM's mark that a loaded or stored register is not renamable has to be heeded.
     fn binds_data_registers(&self) -> bool;
 

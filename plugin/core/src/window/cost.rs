@@ -33,16 +33,12 @@ pub(super) struct Baseline {
     steps: Vec<StepCost>,
 }
 
-fn size(target: &dyn crate::target::Target, _: &crate::machine::Inst, _: bool) -> u32 {
-    target.uniform_size().expect("only AArch64 is paired")
-}
-
 impl Window<'_> {
     pub(super) fn note_baseline(&mut self) {
         let (function, target) = (self.function, self.function.target);
         let cost = |step: &Step| match *step {
             Step::Inst { inst, .. } => StepCost {
-                sizes: [false, true].map(|are_flags_live| size(target, inst, are_flags_live)),
+                sizes: [false, true].map(|are_flags_live| target.size(inst, are_flags_live)),
                 reads_flags: inst.reads_flags(),
                 writes_flags: inst.writes_flags(),
             },
@@ -77,7 +73,7 @@ impl Window<'_> {
                 cost.sizes[usize::from(are_flags_live_after)]
             }
             _ => (self.lower_node(node))
-                .map_or(0, |new| size(target, &new.inst, are_flags_live_after)),
+                .map_or(0, |new| target.size(&new.inst, are_flags_live_after)),
         }
     }
 
@@ -87,12 +83,28 @@ impl Window<'_> {
         let mut are_live = self.are_flags_live_after;
         (0..self.nodes.len()).rev().map(move |position| {
             let are_live_after = are_live;
-            if let Some(fixed) = self.fixed_at(position) {
-                let cost = &self.baseline.steps[fixed.step];
-                are_live = cost.reads_flags || are_live && !cost.writes_flags;
-            }
+            are_live = self.are_flags_live_across(position, are_live_after);
             (position, are_live_after)
         })
+    }
+
+    /// Only for a target whose instructions differ in size.
+    pub fn are_flags_live_before(&self) -> bool {
+        let first = self.flag_liveness().last();
+        first.is_some_and(|(position, are_live_after)| {
+            self.are_flags_live_across(position, are_live_after)
+        })
+    }
+
+    /// Whether they are live before the node at a position.
+    fn are_flags_live_across(&self, position: usize, are_live_after: bool) -> bool {
+        match self
+            .fixed_at(position)
+            .map(|fixed| &self.baseline.steps[fixed.step])
+        {
+            Some(cost) => cost.reads_flags || are_live_after && !cost.writes_flags,
+            None => are_live_after,
+        }
     }
 
     /// Of a settled window.

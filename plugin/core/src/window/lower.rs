@@ -3,7 +3,9 @@
 use super::code::History;
 use super::{Fixed, Node, OpNode, Value, Window};
 use crate::analysis::trace::{Step, Trace};
-use crate::machine::{Function, Inst, Op, Operand, Place, Reg, RegFlags, RegOperand, RegSet};
+use crate::machine::{
+    Access, Function, Inst, Op, Operand, Place, Reg, RegFlags, RegOperand, RegSet,
+};
 use crate::plan::{BlockPlan, Claim, Plan, Planned, Source, TransferId};
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -39,6 +41,14 @@ impl Window<'_> {
 
     pub(super) fn in_registers(&self, op: &Op<Value>) -> Op<Place> {
         op.map(|value, _| self.place_of(value))
+    }
+
+    /// An access of a settled window, as it would be built.
+    pub fn access_in_registers(&self, access: &Access<Value>) -> Access<Place> {
+        match self.in_registers(&Op::Access(*access)) {
+            Op::Access(access) => access,
+            _ => unreachable!("an access stays one"),
+        }
     }
 
     fn lower_fixed(&self, fixed: &Fixed) -> Option<Inst> {

@@ -70,11 +70,7 @@ impl Transaction<'_, '_> {
         for (follower, leader) in ties {
             self.set_home(follower, self.home(leader));
         }
-        if self
-            .nodes
-            .iter()
-            .any(|node| is_objectionable(self, node, has_renamed))
-        {
+        if self.nodes.iter().any(|node| is_objectionable(self, node)) {
             return Err(Miss::NoRegister);
         }
         Ok(if has_renamed {
@@ -103,10 +99,10 @@ impl Transaction<'_, '_> {
 }
 
 /// Whether the target forbids the registers that an access of several has got.
-fn is_objectionable(window: &Window, node: &Node, has_renamed: bool) -> bool {
-    let Node::Op(node) = node else { return false };
+fn is_objectionable(window: &Window, whole: &Node) -> bool {
+    let Node::Op(node) = whole else { return false };
     matches!(&node.op, Op::Access(access) if access.is_list || !access.is_single())
-        && (has_renamed || node.history != History::Untouched)
+        && (node.history != History::Untouched || window.is_renamed(whole))
         && (window.function.target)
             .objection(window.function, &window.in_registers(&node.op))
             .is_some()

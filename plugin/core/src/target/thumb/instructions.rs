@@ -266,7 +266,7 @@ impl InstructionSet for Thumb {
         let is_pair = access.data.len() == 2 && !access.is_list;
         // Code for a core without these features may run on a Cortex-M3.
         let may_have_erratum = || {
-            !["dsp", "v8m"]
+            !["dsp", "v8m.main"]
                 .iter()
                 .any(|name| function.host.has_feature(name))
         };
@@ -294,6 +294,17 @@ impl InstructionSet for Thumb {
 
     fn compact_registers(&self) -> RegSet {
         LOW
+    }
+
+    fn compact_reach(&self, access: AccessShape, base: Place) -> Option<i64> {
+        let is_plain = access.count == 1
+            && !access.is_list
+            && access.step.is_none()
+            && !access.element.sign_extends;
+        match base {
+            Place::SP => (is_plain && access.element == WORD).then_some(1020),
+            _ => (is_plain && base.is_in(LOW)).then(|| 31 * i64::from(access.element.size)),
+        }
     }
 
     /// The mark stands for A32's even-odd pairs and for a list's order, which `objection` tests.
