@@ -52,19 +52,41 @@ const COMMON: &[Row] = &[
     ),
 ];
 
-fn matches(pattern: &str, name: &str) -> bool {
-    match pattern.split_once('*') {
-        Some((start, end)) => name
-            .strip_prefix(start)
-            .is_some_and(|rest| rest.ends_with(end)),
-        None => pattern == name,
+/// One of the names of a row.
+struct Pattern {
+    start: &'static str,
+    /// What follows the `*`, if it has one.
+    end: Option<&'static str>,
+    effects: &'static [Effect],
+}
+
+impl Pattern {
+    fn matches(&self, name: &str) -> bool {
+        match self.end {
+            Some(end) => name
+                .strip_prefix(self.start)
+                .is_some_and(|rest| rest.ends_with(end)),
+            None => self.start == name,
+        }
     }
+}
+
+fn patterns(&(names, effects): &Row) -> impl Iterator<Item = Pattern> + use<> {
+    names.split(' ').map(move |name| {
+        let (start, end) = name.split_once('*').unzip();
+        Pattern {
+            start: start.unwrap_or(name),
+            end,
+            effects,
+        }
+    })
 }
 
 pub struct Hidden {
     table: &'static Table,
-    /// By opcode: its row's number. Most opcodes are never seen, so each is looked up when it is.
-    rows: Vec<OnceLock<Option<u8>>>,
+    patterns: Vec<Pattern>,
+    /// By opcode: its pattern's number. Most opcodes are never seen, so each is looked up when it is.
+    rows: Vec<OnceLock<Option<u16>>>,
     classes: Vec<RegSet>,
 }
 
@@ -72,20 +94,23 @@ impl Hidden {
     pub fn new(table: &'static Table, opcodes: usize, classes: &[RegSet]) -> Hidden {
         Hidden {
             table,
+            patterns: table.rows.iter().chain(COMMON).flat_map(patterns).collect(),
             rows: vec![OnceLock::new(); opcodes],
             classes: classes.to_vec(),
         }
     }
 
     pub fn add_operands(&self, isa: &Isa, inst: &mut Inst) {
-        let mut rows = self.table.rows.iter().chain(COMMON);
         let row = self.rows[inst.opcode.0 as usize].get_or_init(|| {
             let name = isa.name(inst.opcode);
-            let lists = |row: &Row| row.0.split(' ').any(|pattern| matches(pattern, name));
-            rows.clone().position(lists).map(|number| number as u8)
+            let found = self
+                .patterns
+                .iter()
+                .position(|pattern| pattern.matches(name));
+            found.map(|number| number as u16)
         });
-        match row.and_then(|number| rows.nth(number.into())) {
-            Some((_, effects)) => self.apply(effects, inst),
+        match *row {
+            Some(number) => self.apply(self.patterns[usize::from(number)].effects, inst),
             None if inst.is(InstFlags::PSEUDO) && !inst.is(InstFlags::META) => {
                 self.apply(&[Effect::Anything], inst);
             }
