@@ -10,6 +10,7 @@ use super::shim::{self, DtFunction};
 use dovetail_core::machine::{InstId, Isa};
 use dovetail_core::target::{Architecture, Target};
 use std::ffi::c_void;
+use std::path::Path;
 use tables::Tables;
 
 /// Every id that its methods take must come from its own descriptions, and must not name an
@@ -60,6 +61,8 @@ impl MachineFunction<'_> {
             let place = shim::dt_source_location(self.raw, inst.0);
             (place, place.file.read())
         };
+        // Clang splits the path wherever it parts from the working folder's.
+        let file = Path::new(&*file).file_name()?.display();
         (place.line != 0).then(|| format!("{file}:{}:{}", place.line, place.column))
     }
 
