@@ -72,9 +72,9 @@ impl Effect {
         };
         for (_, operand) in inst.registers() {
             match operand.reg {
-                Reg::Flags if operand.is_def() => {
-                    effect.writes_flags |= !operand.flags.contains(RegFlags::HIDDEN)
-                }
+                // What may spoil the flags neither needs them nor surely ends their life.
+                Reg::Flags if operand.flags.contains(RegFlags::HIDDEN) => {}
+                Reg::Flags if operand.is_def() => effect.writes_flags = true,
                 Reg::Flags => effect.reads.flags |= inst.touch(operand) != Touch::Undefined,
                 Reg::One(..) | Reg::Several(_) => match inst.touch(operand) {
                     Touch::Read(width) => effect.reads.add(operand.reg.physical(), width),

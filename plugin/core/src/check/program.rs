@@ -80,6 +80,7 @@ impl<'a> Program<'a> {
                 });
                 for (_, operand) in inst.registers().filter(|(_, operand)| names(operand.reg)) {
                     match (inst.touch(operand), named) {
+                        (_, None) if operand.flags.contains(RegFlags::HIDDEN) => {}
                         (Touch::Read(width), _) if Some(width) > harmless => {
                             return Err(format!(
                                 "{} still reads {part:?}",
@@ -88,9 +89,7 @@ impl<'a> Program<'a> {
                             .into());
                         }
                         (Touch::Write, _) => is_overwritten = true,
-                        (Touch::MayWrite, None) => {
-                            is_overwritten |= !operand.flags.contains(RegFlags::HIDDEN)
-                        }
+                        (Touch::MayWrite, None) => is_overwritten = true,
                         _ => {}
                     }
                 }

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034
 # Flags and checks that the dilution tests share.
 
-options=(-dovetail-enable=dilute '-dovetail-disable=pair-early,slot-order,pair-late')
+options=(-dovetail-enable=dilute '-dovetail-disable=pair-early,rename,slot-order,pair-late,dedupe')
 dilute=(-O2 -mllvm "${options[0]}" -mllvm "${options[1]}")
 harsh=("${dilute[@]}" -mllvm -dovetail-dilute-granularity=4 -mllvm -dovetail-dilute-max-branches=1)
 sliding=(-mllvm -dovetail-dilute-window=sliding)

@@ -2,7 +2,7 @@
 
 use super::sizes::Encoding;
 use super::{LOW, Thumb};
-use crate::machine::{Function, Inst, InstFlags, Loc, Operand, RegSet};
+use crate::machine::{Function, Inst, InstFlags, Loc, Operand, Place, RegSet};
 use crate::target::prices::{BYTE, Condition, OperandAt, Policy, Preference, Price, Prices};
 
 /// r8 to r11. A `push` or `pop` with one of them is wide.
@@ -76,32 +76,73 @@ impl Prices for Thumb {
 
     fn preferences(
         &self,
-        _: &Function,
+        function: &Function,
         insts: &[Inst],
         flags_live_after: &[bool],
         found: &mut Vec<Preference<OperandAt>>,
     ) {
+        let [low_0, low_1, _] = Condition::COMPACT;
         for (position, inst) in insts.iter().enumerate() {
+            let mut prefer = |operands: [usize; 3], condition: Condition, saves: Price| {
+                let operands = operands.map(|operand| (position, operand));
+                found.extend((condition != Condition::NEVER).then_some(Preference {
+                    operands,
+                    condition,
+                    saves,
+                }));
+            };
             let encoding = self.encoding(inst);
             let (operands, condition) = encoding.narrow_when(inst, flags_live_after[position]);
-            if condition == Condition::NEVER {
-                continue;
+            let neighbour = |step: isize| insts.get(position.wrapping_add_signed(step));
+            match encoding {
+                // A test for zero and the branch behind it become one `cbz`, if that branch is short and forward.
+                Encoding::CompareImmediate
+                    if inst.operands[1] == Operand::Imm(0)
+                        && neighbour(1).is_some_and(branches_on_zero) =>
+                {
+                    prefer(operands, condition, 3 * BYTE);
+                }
+                // LLVM makes one `ldrd` or `strd` of the two, whatever their registers.
+                Encoding::Access(4)
+                    if [-1, 1]
+                        .into_iter()
+                        .filter_map(neighbour)
+                        .any(|other| are_adjacent(inst, other)) =>
+                {
+                    prefer(operands, condition, BYTE / 2);
+                }
+                Encoding::Fixed(4) => match self.isa.name(inst.opcode) {
+                    // An `ldm` and an `stm`, each narrow if its base and all of the scratch registers are low.
+                    "MEMCPY" => {
+                        (0..2).for_each(|base| prefer([base; 3], low_0, 5 * BYTE / 4));
+                        (5..inst.operands.len())
+                            .for_each(|scratch| prefer([scratch; 3], low_0, 5 * BYTE / 4));
+                    }
+                    // These become an `ldm` or `stm` of one register.
+                    "t2LDR_POST" | "t2STR_POST"
+                        if inst.operands[3] == Operand::Imm(4)
+                            && function.host.has_attribute("minsize") =>
+                    {
+                        prefer([0, 1, 0], low_0 & low_1, 2 * BYTE);
+                    }
+                    _ => {}
+                },
+                _ => prefer(operands, condition, 2 * BYTE),
             }
-            let mut saves = 2 * BYTE;
-            // A test for zero and the branch behind it become one `cbz`, if that branch is short and forward.
-            if encoding == Encoding::CompareImmediate
-                && inst.operands[1] == Operand::Imm(0)
-                && insts.get(position + 1).is_some_and(branches_on_zero)
-            {
-                saves += BYTE;
-            }
-            found.push(Preference {
-                operands: operands.map(|operand| (position, operand)),
-                condition,
-                saves,
-            });
         }
     }
+}
+
+/// Whether two word accesses are neighbours in memory too, and may be merged.
+fn are_adjacent(a: &Inst, b: &Inst) -> bool {
+    let is_aligned =
+        |inst: &Inst| !inst.is_ordered() && inst.memory.iter().all(|memory| memory.align >= 4);
+    let base = |inst: &Inst| Place::of(&inst.operands[1]);
+    a.opcode == b.opcode
+        && matches!((a.operands[2], b.operands[2]), (Operand::Imm(a), Operand::Imm(b)) if a.abs_diff(b) == 4)
+        && base(a) == base(b)
+        && is_aligned(a)
+        && is_aligned(b)
 }
 
 fn branches_on_zero(inst: &Inst) -> bool {
