@@ -5,6 +5,7 @@
 #include "llvm/CodeGen/MachineDominators.h"
 #include "llvm/CodeGen/MachineLoopInfo.h"
 #include "llvm/CodeGen/TargetFrameLowering.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 using namespace dovetail;
@@ -59,6 +60,14 @@ static void describeRegisters(DtFunction &F) {
             [&](MCPhysReg Reg) { return F.MRI.isPhysRegModified(Reg); });
 }
 
+// GlobalISel leaves the machine function's own mark unset.
+static bool isReentered(const MachineFunction &MF) {
+  return MF.exposesReturnsTwice() ||
+         MF.getFrameInfo().hasFunctionContextIndex() ||
+         (MF.getTarget().Options.EnableGlobalISel &&
+          MF.getFunction().callsFunctionThatReturnsTwice());
+}
+
 DtOutline dt_outline(DtFunction *F) {
   describeBlocks(*F);
   describeRegisters(*F);
@@ -72,7 +81,7 @@ DtOutline dt_outline(DtFunction *F) {
           F->MF.getDataLayout().isBigEndian(),
           F->MF.getFunction().hasOptSize(),
           F->MF.getSubtarget().getTargetTriple().isOSBinFormatELF(),
-          F->MF.exposesReturnsTwice() || F->MFI.hasFunctionContextIndex()};
+          isReentered(F->MF)};
 }
 
 static DtProfile describeProfile(DtFunction *F, const MachineLoopInfo &Loops,

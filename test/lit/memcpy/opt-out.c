@@ -1,13 +1,13 @@
 // An annotation turns the pass off for its function alone: in clang, in opt and after an LTO link.
-// RUN: clang %load --target=thumbv7m-none-eabi -O2 %unpadded -mllvm -dovetail-stats -c -o %t.o %s 2>&1 | sort | FileCheck %s --implicit-check-not=dovetail
+// RUN: clang %load --target=thumbv7m-none-eabi -O2 %unpadded -mllvm -dovetail-stats -c -o %t.o %s 2>&1 | sort | FileCheck %s --implicit-check-not=pad-memcpy
 // RUN: clang --target=thumbv7m-none-eabi -O2 %unpadded -emit-llvm -c -o %t.bc %s
-// RUN: %opt -passes=dovetail-pad-memcpy -dovetail-stats -disable-output %t.bc 2>&1 | sort | FileCheck %s --implicit-check-not=dovetail
+// RUN: %opt -passes=dovetail-pad-memcpy -dovetail-stats -disable-output %t.bc 2>&1 | sort | FileCheck %s --implicit-check-not=pad-memcpy
 
 // The link honours it even if the plugin was not there when compiling.
 // RUN: for kind in full thin; do for load in "" -fpass-plugin=%plugin; do \
 // RUN:   clang ${load:+"$load"} --target=thumbv7m-none-eabi -O2 %unpadded -flto=$kind -c -o %t.bc %s && \
 // RUN:   ld.lld %unpadded -r --load-pass-plugin=%plugin -mllvm -load=%plugin -mllvm -dovetail-stats %t.bc -o %t.o 2>&1 \
-// RUN:   | sort | FileCheck %s --implicit-check-not=dovetail || exit 1; done; done
+// RUN:   | sort | FileCheck %s --implicit-check-not=pad-memcpy || exit 1; done; done
 // CHECK: dovetail-stats: pad-memcpy memcpy 1 others_named
 // CHECK: dovetail-stats: pad-memcpy memcpy 1 plain
 

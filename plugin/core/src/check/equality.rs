@@ -30,6 +30,7 @@ impl Term {
     /// What an instruction leaves in its first operand, and how much of that register this describes.
     pub fn result_of(program: &Program, inst: &Inst) -> Option<(Term, Width)> {
         let function = program.function;
+        function.behaviour(inst)?;
         if let Some(found) = function.target.as_move(inst) {
             return Some((Term::Register(found.from), found.width));
         }
@@ -37,7 +38,7 @@ impl Term {
             return None;
         };
         match (
-            function.target.behaviour(inst)?,
+            function.behaviour(inst)?,
             first.reg,
             Spill::of(function, inst),
         ) {
@@ -54,7 +55,7 @@ impl Term {
     }
 
     pub fn flags_of(program: &Program, inst: &Inst) -> Option<Term> {
-        Term::applied(inst, program.function.target.behaviour(inst)?, None)
+        Term::applied(inst, program.function.behaviour(inst)?, None)
     }
 
     fn applied(inst: &Inst, behaviour: Behaviour, view: Option<View>) -> Option<Term> {
@@ -91,7 +92,7 @@ impl Term {
     /// Restates the term's low bytes for the moment before `inst`. Fails if they cannot be told.
     pub fn undo(&mut self, width: Width, program: &Program, inst: &Inst) -> Option<()> {
         let function = program.function;
-        let behaviour = || function.target.behaviour(inst);
+        let behaviour = || function.behaviour(inst);
         match *self {
             Term::Register(loc) if inst.writes().contains(loc) => {
                 let is_first = matches!(inst.operands[0], Operand::Reg(first) if first.is_def() && first.reg.physical().contains(loc));

@@ -10,7 +10,7 @@ pub const SEARCH_LIMIT: usize = 4000;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Doubt {
     Refused(super::Refusal),
-    /// The proof ran out of time. That is no fault of the planner's.
+    /// The proof ran out of time, or knows less than LLVM. That is no fault of the planner's.
     Undecided,
 }
 

@@ -99,7 +99,7 @@ impl<'a> RemovalChecker<'a> {
             .ok_or("there is no such feeder")?
             .clone();
         let is_standalone = matches!(
-            program.function.target.behaviour(&feeder),
+            program.function.behaviour(&feeder),
             Some(Behaviour::Constant(_) | Behaviour::Computation)
         ) && feeder.reads().is_empty()
             && !feeder.reads_flags()
@@ -148,7 +148,7 @@ impl<'a> RemovalChecker<'a> {
             .ok_or_else(|| format!("{name} is not understood"))?;
         let untouchable = function.outline.reserved | self.withheld;
         require!(
-            !(inst.defines() | inst.reads() - function.stack_registers).meets(untouchable),
+            !(inst.defines() | (inst.reads() - function.stack_registers)).meets(untouchable),
             "{name} uses a reserved register"
         );
         if behaviour == Behaviour::Store {

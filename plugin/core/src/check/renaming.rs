@@ -239,11 +239,11 @@ fn step(
     new: Option<&Inst>,
 ) -> Result<(), Refusal> {
     let reserved = function.outline.reserved;
-    // Hardware and the runtime read a reserved register at any time, so a move to one is a use.
+    // Hardware and the runtime read and write a reserved register at any time.
     if let Some(old_move) = function
         .target
         .as_move(old)
-        .filter(|found| !reserved.contains(found.to))
+        .filter(|found| !reserved.contains(found.to) && !reserved.contains(found.from))
     {
         known.move_old(old_move);
         if let Some(new) = new {
@@ -264,7 +264,7 @@ fn step(
         }
         return Ok(());
     }
-    let new = new.ok_or("a move to a reserved register is erased")?;
+    let new = new.ok_or("a move of a reserved register is erased")?;
     if old.relabels() {
         return Ok(());
     }

@@ -86,15 +86,18 @@ pub fn check_step(
                     "the move does not go above the branch"
                 );
                 let cannot_fault = matches!(
-                    function.target.behaviour(moved),
+                    function.behaviour(moved),
                     Some(Behaviour::Constant(_) | Behaviour::Computation)
                 );
                 require!(cannot_fault, "an access would run on another path");
                 proof.check_hoisted(moved, (block, 0), to)?;
                 // As if the other arm had begun with it, which it may if nothing reads the results.
-                moved.defines().try_for_each(|loc| {
-                    proof.program.require_dead(other, 0, Part::Register(loc))
-                })?;
+                for loc in moved.defines() {
+                    // The search also counts reads that LLVM knows to be of an undefined value.
+                    let is_listed = function.outline_of(other).live_in.contains(loc);
+                    let verdict = proof.program.require_dead(other, 0, Part::Register(loc));
+                    verdict.map_err(|doubt| if is_listed { doubt } else { Doubt::Undecided })?;
+                }
                 if moved.writes_flags() {
                     proof.program.require_dead(other, 0, Part::Flags)?;
                 }
@@ -126,7 +129,7 @@ impl<'a> Proof<'a> {
         for place in places {
             let other = inst_at(place)?;
             require!(
-                function.target.behaviour(other).is_some() && other.does_the_same_as(first),
+                function.behaviour(other).is_some() && other.does_the_same_as(first),
                 "{name} has no equal"
             );
         }
@@ -243,7 +246,7 @@ impl Writers {
         };
         for (inst, number) in code {
             let is_literal = matches!(&inst.memory[..], [only] if only.object == Object::Constant)
-                || function.target.behaviour(inst) == Some(Behaviour::Computation);
+                || function.behaviour(inst) == Some(Behaviour::Computation);
             let has_effects = inst.is_ordered() && function.target.as_branch(inst).is_none();
             // What may be touched depends on the stack pointer.
             let changes_memory =

@@ -18,8 +18,10 @@ use crate::machine::{Function, RegSet};
 /// The registers to keep clear of, or `None` if the function must stay as it is.
 pub fn withheld(function: &Function) -> Option<RegSet> {
     let (outline, restrictions) = (&function.outline, function.target.restrictions(function));
-    // The moves that wipe registers look dead.
-    let wipes = function.host.has_attribute("zero-call-used-regs");
-    (!restrictions.is_frozen && !outline.has_funclets && !outline.is_reentered && !wipes)
+    // The moves that wipe registers look dead, and a mask must stay between its branch and its barrier.
+    let is_hardened = ["zero-call-used-regs", "speculative_load_hardening"]
+        .iter()
+        .any(|name| function.host.has_attribute(name));
+    (!restrictions.is_frozen && !outline.has_funclets && !outline.is_reentered && !is_hardened)
         .then_some(restrictions.withheld)
 }

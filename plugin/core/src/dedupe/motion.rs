@@ -26,8 +26,8 @@ impl Footprint {
         let (reads, writes) = (inst.reads(), inst.writes());
         // Memory comes and goes with the stack pointer.
         let stores = inst.is(InstFlags::STORES) || inst.is_ordered() || writes.contains(Loc::SP);
-        let loads = inst.is(InstFlags::LOADS)
-            && function.target.behaviour(inst) != Some(Behaviour::Computation);
+        let loads =
+            inst.is(InstFlags::LOADS) && function.behaviour(inst) != Some(Behaviour::Computation);
         Footprint {
             reads,
             writes,
@@ -127,7 +127,7 @@ fn movable<'a>(
         let is_allowed = !own.writes.meets(function.outline.reserved)
             && !(own.reads | own.writes).meets(withheld);
         if is_allowed
-            && function.target.behaviour(inst).is_some()
+            && function.behaviour(inst).is_some()
             && (Footprint {
                 writes_flags: false,
                 ..own

@@ -136,7 +136,7 @@ impl Scan<'_> {
         let mut begun: Vec<(Loc, usize, Held)> = Vec::new();
         for position in 0..self.code.len() {
             let inst = &*self.code[position];
-            let behaviour = function.target.behaviour(inst);
+            let behaviour = function.behaviour(inst);
             let outcome =
                 behaviour.and_then(|behaviour| values.evaluate(function, inst, behaviour));
             let result = result_of(inst);
@@ -232,8 +232,8 @@ impl Scan<'_> {
         }
         let (outcome, result) = (outcome?, result_of(inst));
         let untouchable = function.outline.reserved | self.withheld;
-        let holders =
-            result.map(|result| values.holders(outcome) & result.bank().registers() - untouchable);
+        let holders = result
+            .map(|result| (values.holders(outcome) & result.bank().registers()) - untouchable);
         // Where live flags widen instructions, a second comparison is the cheaper.
         let flags_are_set =
             values.has_flags_of(outcome) && !function.target.live_flags_cost_bytes();

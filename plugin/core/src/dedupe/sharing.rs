@@ -173,7 +173,7 @@ impl Sharing<'_> {
         }
         let only = heads(function, self.withheld, block).pop()?;
         let is_harmless = matches!(
-            function.target.behaviour(only.inst)?,
+            function.behaviour(only.inst)?,
             Behaviour::Constant(_) | Behaviour::Computation
         ) && !only
             .footprint

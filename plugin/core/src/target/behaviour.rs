@@ -51,6 +51,17 @@ pub trait Behaviours {
     fn live_flags_cost_bytes(&self) -> bool;
 }
 
+impl Function<'_> {
+    /// The target's answer, unless the instruction reads a register that the platform or the user
+    /// reserves. Such a register can change at any time.
+    pub fn behaviour(&self, inst: &Inst) -> Option<Behaviour> {
+        let foreign = self.outline.reserved - self.stack_registers;
+        self.target
+            .behaviour(inst)
+            .filter(|_| foreign.is_empty() || !inst.reads().meets(foreign))
+    }
+}
+
 /// By opcode. Most opcodes are never seen, so each name is read when it is.
 pub struct BehaviourTable {
     read_name: fn(&str) -> Option<Behaviour>,

@@ -16,6 +16,8 @@ pub enum Effect {
     SpoilsFlags,
     /// It may overwrite the register of this source operand.
     SpoilsOperand(usize),
+    /// It reads all of each source register, whatever the view.
+    ReadsWhole,
     /// Every operand must keep its register.
     Pinned,
     /// Its results from this operand on must differ from every source.
@@ -44,7 +46,9 @@ pub struct Table {
 const COMMON: &[Row] = &[
     ("COPY", &[]),
     // The stack guard's expansion may need a low register, which its class does not say.
-    ("BUNDLE LOAD_STACK_GUARD SUBREG_TO_REG", &[Effect::Pinned]),
+    ("BUNDLE LOAD_STACK_GUARD", &[Effect::Pinned]),
+    // It counts on whatever wrote its source to have cleared the rest of that register.
+    ("SUBREG_TO_REG", &[Effect::Pinned, Effect::ReadsWhole]),
     // Programs often forget to name the flags, and stock code seldom shows it.
     (
         "INLINEASM INLINEASM_BR",
@@ -136,6 +140,11 @@ impl Hidden {
                 Effect::SpoilsOperand(index) => {
                     if let Some(Operand::Reg(source)) = inst.operands.get(index) {
                         self.spoil(inst, source.reg.physical());
+                    }
+                }
+                Effect::ReadsWhole => {
+                    for reg in inst.reads().map(self.table.whole) {
+                        add_implicit(inst, reg, RegFlags::BUILT_IN);
                     }
                 }
                 Effect::Pinned => pin(inst, RegSet::ALL),

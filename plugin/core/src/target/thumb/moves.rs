@@ -1,6 +1,6 @@
 //! Moves between registers on 32-bit Arm, and which operands may get other registers.
 
-use crate::machine::{Inst, Isa, Move, Reg, RegSet, Stage, View};
+use crate::machine::{Inst, Isa, Move, Operand, Reg, RegSet, Stage, View};
 use crate::target::moves::{class_members, is_marked_renamable, plain_move};
 
 /// r4 to r11.
@@ -24,6 +24,11 @@ pub fn choices(isa: &Isa, inst: &Inst, operand: usize, stage: Stage) -> Option<R
         && inst
             .registers()
             .all(|(_, other)| !other.is_implicit() && !matches!(other.reg, Reg::Several(_)));
-    (is_free_pair || is_marked_renamable(inst, operand))
-        .then(|| class_members(isa, inst, operand, name == "COPY"))?
+    let members = (is_free_pair || is_marked_renamable(inst, operand))
+        .then(|| class_members(isa, inst, operand, name == "COPY"))??;
+    // Once it has been, the base must stay apart from the first result.
+    match (name, stage, inst.operands[0]) {
+        ("t2LDRDi8", Stage::Final, Operand::Reg(first)) => Some(members - first.reg.physical()),
+        _ => Some(members),
+    }
 }
