@@ -109,6 +109,7 @@ NOTHROW u32 release(char *edge, u32 keep);
 NOTHROW u32 take1(u32), take2(u32, u32), take3(u32, u32, u32);
 NOTHROW u32 give1(u32), give2(u32, u32), give3(u32, u32, u32);
 NOTHROW u32 take4(u32, u32, u32, u32), give4(u32, u32, u32, u32);
+NOTHROW u32 pass_on(const char *, u32, u32, u32);
 NOTHROW u64 take_wide(u32, u64), give_wide(u32, u64);
 struct record {
   u32 words[6];
@@ -138,6 +139,8 @@ struct Witness {
 // The TRASH macros force spills without a call. They leave alone the registers
 // that may be reserved, or be the frame or base pointer.
 #ifdef __aarch64__
+#define IF_ODD "tst %w0, #1\n b.ne "
+#define BUMP "add %w0, %w0, #3\n"
 #define STORE_BY_ASM_u32(place, v) asm("str %w1, %0" : "=Q"(place) : "r"(v))
 #define STORE_BY_ASM_u64(place, v) asm("str %x1, %0" : "=Q"(place) : "r"(v))
 #define STIR_BY_ASM(v) asm("eor %w0, %w0, %w0, lsl 3" : "+r"(v))
@@ -158,6 +161,8 @@ struct Witness {
                      "v17", "v18", "v19", "v20", "v21", "v22", "v23", "v24",   \
                      "v25", "v26", "v27", "v28", "v29")
 #else
+#define IF_ODD "tst %0, #1\n bne "
+#define BUMP "add %0, %0, #3\n"
 #define STORE_BY_ASM_u32(place, v) asm("str %1, %0" : "=Q"(place) : "l"(v))
 #define STIR_BY_ASM(v) asm("rev %0, %0" : "+l"(v))
 #define ADD_BY_ASM(sum, left, right)                                           \
@@ -176,3 +181,6 @@ struct Witness {
 #define TRASH_FLOAT TRASH_GENERAL
 #endif
 #endif
+
+#define LEAVE_IF_ODD(v, label) asm goto(IF_ODD "%l[" #label "]" ::"r"(v) : "cc" : label)
+#define BUMP_AND_LEAVE_IF_ODD(v, label) asm goto(BUMP IF_ODD "%l[" #label "]" : "+r"(v)::"cc" : label)

@@ -109,6 +109,7 @@ u32 give4(u32 a, u32 b, u32 c, u32 d) { return take4(~a, b, c, d); }
 u32 give3(u32 a, u32 b, u32 c) { return take3(~a, b, c); }
 u32 give2(u32 a, u32 b) { return take2(~a, b); }
 u32 give1(u32 a) { return take1(~a); }
+u32 pass_on(const char *p, u32 a, u32 b, u32 c) { return take4(*p, a, b, c); }
 u64 take_wide(u32 a, u64 b) { return stir(take3(a, b, b >> 32)); }
 u64 give_wide(u32 a, u64 b) { return take_wide(~a, b); }
 

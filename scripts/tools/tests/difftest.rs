@@ -58,6 +58,10 @@ fn generated_programs_agree_with_stock() {
         "new-base",
         "writeback",
         "across-blocks",
+        "speculation",
+        "move",
+        "in-place",
+        "hoisted",
     ] {
         let passes = campaign.results["rewrites"].as_object().unwrap();
         assert!(
@@ -77,7 +81,17 @@ fn a_short_campaign_agrees_with_stock_on_both_targets() {
         campaign.count("changed_and_run")
     };
     assert!(run("aarch64") >= 4);
-    run("thumb");
+    assert!(run("thumb") >= 4);
+}
+
+#[test]
+fn thumb_programs_agree_with_stock() {
+    let campaign = Campaign::passes("--count 60 --target thumb");
+    assert_eq!(campaign.count("stock_fails"), 0, "{}", campaign.printed);
+    for pass in ["rename", "dedupe"] {
+        let changed = campaign.results["changed_and_run_by_pass"][pass].as_u64();
+        assert!(changed >= Some(15), "{}", campaign.printed);
+    }
 }
 
 #[test]

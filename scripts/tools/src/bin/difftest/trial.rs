@@ -187,7 +187,9 @@ impl Trial<'_> {
             // It looks for a mark before each function, which the runtime's lack.
             clang.arg("-fno-sanitize=function");
         }
-        clang.args(input).args(["-O0", "-c", "-o", &side.object()]);
+        // At -O0, stock copies through vector registers in spite of -mno-implicit-float.
+        let level = if self.configuration.dialect.gated_fpu { "-O1" } else { "-O0" };
+        clang.args(input).args([level, "-c", "-o", &side.object()]);
         self.workspace.run(&mut clang)?;
         self.link_and_run(side)
     }

@@ -43,7 +43,7 @@ impl Configuration {
         // Fused multiply-adds would round differently at -O0.
         chosen.add("-w -fomit-frame-pointer -ffp-contract=off");
         chosen.add_some(draw, COMMON_OPTIONS);
-        let (is_alone, pass) = (draw.percent(25), draw.one_of(alone));
+        let (is_alone, pass) = (draw.percent(16), draw.one_of(alone));
         if is_alone {
             let setting = toolchain::disabling(passes, |other| other != pass);
             chosen.settings.extend(setting);

@@ -76,6 +76,7 @@ pub fn bare_metal(seed: u64, passes: &[Pass]) -> Configuration {
     dialect.vectors = fpu == Fpu::Vectors;
     dialect.long_division = !chosen.big_endian;
     dialect.is_on_board = chosen.platform == Platform::CortexM;
+    dialect.is_thumb1 = is_thumb1;
     dialect.atomics = core != "cortex-m0";
 
     if !is_microcontroller {

@@ -71,6 +71,48 @@ impl Writer {
         });
     }
 
+    /// Ways out of a block that are no plain branch: `asm goto`, and a jump to a computed address.
+    pub(super) fn indirect_exit(&mut self) {
+        // C++ restricts such jumps, and Thumb-1's conditional branch does not reach far enough.
+        if self.dialect.cplusplus || self.dialect.is_thumb1 {
+            return self.diamond();
+        }
+        let (taken, end) = (self.new_name("taken"), self.new_name("end"));
+        let (tested, result) = (self.integer(U32), self.integer(U32));
+        if self.percent(50) {
+            let call = self.short_call();
+            self.line(&format!("{result} = {call};"));
+        }
+        let mut on_arrival = None;
+        let exit = match self.rng.u32(..4) {
+            // Such a jump might reach any label whose address is taken, so none is in an inner scope.
+            0 if self.depth == 1 => {
+                let target = format!("{tested} & 1 ? &&{taken} : &&not_{taken}");
+                format!(r#"{{ void *to = {target}; asm("" : "+r"(to)); goto *to; }} not_{taken}:;"#)
+            }
+            // Stock LLVM spills an output on one way out only, so each way uses it up at once.
+            1 => {
+                let output = self.new_name("output");
+                on_arrival = Some(format!("{result} = {output} * 5; STIR_BY_ASM({result});"));
+                let bump = format!("BUMP_AND_LEAVE_IF_ODD({output}, {taken})");
+                format!("u32 {output} = {result}; {bump}; {result} = {output} * 3;")
+            }
+            _ => format!("LEAVE_IF_ODD({tested}, {taken});"),
+        };
+        self.line(&exit);
+        self.block("", Writer::arm);
+        self.line(&format!("goto {end};"));
+        self.block(&format!("{taken}:"), |writer| {
+            on_arrival.iter().for_each(|line| writer.line(line));
+            match writer.rng.u32(..3) {
+                0 => writer.line(&format!("return {result};")),
+                1 => writer.arm(),
+                _ => {}
+            }
+        });
+        self.line(&format!("{end}:;"));
+    }
+
     /// Two stores with a long jump between them. C leaves locals that change after `set_jump`
     /// indeterminate, and stock LLVM moves a store through `restrict` past the jump, so they go
     /// to the global pool.

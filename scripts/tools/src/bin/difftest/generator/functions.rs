@@ -140,9 +140,13 @@ impl Writer {
         }
         self.rng.shuffle(&mut parameters);
         let mut list = String::from("char *p");
+        let mut passed_on = Vec::new();
         for ty in &parameters {
-            list += &format!(", {ty} {}", self.add_variable(*ty));
+            let name = self.add_variable(*ty);
+            list += &format!(", {ty} {name}");
+            passed_on.extend(ty.is_integer().then_some(name));
         }
+        passed_on.resize(3, self.favourite_constant());
         self.pointers
             .push(Pointer::new("p", -POOL_BEFORE..POOL_AFTER, step));
         self.may_throw = self.dialect.exceptions && !self.dialect.funclets && self.percent(60);
@@ -157,6 +161,9 @@ impl Writer {
             if writer.percent(25) {
                 let formula = writer.formula_of(result);
                 return writer.line(&format!("return {formula};"));
+            }
+            if writer.percent(50) {
+                writer.call_after_a_branch(&format!("pass_on(p, {})", passed_on.join(", ")));
             }
             writer.statements();
             writer.finish();

@@ -40,6 +40,7 @@ const ROOMY_BYTES: i64 = 2048;
 #[derive(Clone, Copy, Default)]
 pub struct Dialect {
     pub is_32_bit_arm: bool,
+    pub is_thumb1: bool,
     pub floats: bool,
     pub vectors: bool,
     /// Of 64 bits.
@@ -138,7 +139,7 @@ struct Writer {
 type Statement = fn(&mut Writer);
 
 /// Each kind of statement, and its usual weight.
-const KINDS: [(Statement, u32); 31] = [
+const KINDS: [(Statement, u32); 35] = [
     (Writer::run, 14),
     (Writer::copy, 4),
     (Writer::constant_table, 2),
@@ -167,6 +168,10 @@ const KINDS: [(Statement, u32); 31] = [
     (Writer::twin_arms, 3),
     (Writer::chosen_value, 2),
     (Writer::again, 3),
+    (Writer::indirect_exit, 3),
+    (Writer::merging_ways, 4),
+    (Writer::result_passed_on, 3),
+    (Writer::reloads, 2),
     (Writer::copy_fields, 3),
     (Writer::set_fields, 3),
     (Writer::results, 1),
@@ -261,6 +266,7 @@ mod tests {
         let bit = |n: u32| seed >> n & 1 == 1;
         Dialect {
             is_32_bit_arm: bit(0),
+            is_thumb1: bit(0) && bit(8),
             floats: bit(1),
             vectors: bit(1),
             long_division: bit(2),
@@ -288,7 +294,7 @@ mod tests {
         let all: String = bodies.collect();
         let constructs = "restrict static volatile __atomic_load_n __builtin_alloca aligned(64) \
             set_jump switch asm PACKED WORDS roomy TRASH_FLOAT many( mix( global_pool memmove \
-            catch Witness add_overflow take_record helper0 chosen _object) release( assume_aligned kept_address";
+            catch Witness add_overflow take_record LEAVE_IF_ODD &&taken helper0 chosen merged pass_on( _object) release( assume_aligned kept_address";
         for construct in constructs.split_whitespace() {
             assert!(all.contains(construct), "no {construct}");
         }

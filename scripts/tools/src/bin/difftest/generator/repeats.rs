@@ -69,6 +69,67 @@ impl Writer {
         }
     }
 
+    /// Several ways to one call, which give its arguments their values from a small stock.
+    pub(super) fn merging_ways(&mut self) {
+        let (count, ways) = (self.rng.usize(1..4), self.rng.usize(2..6));
+        let names: Vec<_> = (0..count).map(|_| self.new_name("merged")).collect();
+        let usual = self.arguments(count);
+        self.line(&format!("u32 {};", names.join(", ")));
+        for way in 0..ways {
+            let head = match way {
+                0 => format!("if ({})", self.condition()),
+                _ if way + 1 == ways => "else".to_owned(),
+                _ => format!("else if ({})", self.condition()),
+            };
+            self.block(&head, |writer| {
+                match writer.rng.u32(..5) {
+                    0 => {}
+                    1 | 2 => writer.lone_access(),
+                    _ => writer.passing_values(),
+                }
+                let mut line = String::new();
+                for (name, usual) in names.iter().zip(&usual) {
+                    let value = match writer.percent(65) {
+                        true => usual.clone(),
+                        false => writer.arguments(1).remove(0),
+                    };
+                    line += &format!("{name} = {value}; ");
+                }
+                writer.line(line.trim_end());
+            });
+        }
+        self.obstacle(30);
+        self.absorb(U32, &format!("take{count}({})", names.join(", ")));
+    }
+
+    /// A call's result is kept for later, and is also the next call's argument.
+    pub(super) fn result_passed_on(&mut self) {
+        let (name, first) = (self.new_name("result"), self.short_call());
+        self.line(&format!("u32 {name} = {first};"));
+        let count = self.rng.usize(1..4);
+        let mut arguments = self.arguments(count);
+        let place = if self.percent(75) { 0 } else { count - 1 };
+        arguments[place] = name.clone();
+        self.call_after_a_branch(&format!("give{count}({})", arguments.join(", ")));
+        self.absorb(U32, &name);
+    }
+
+    /// The arguments may be in their registers still, unless one of the paths has used those.
+    pub(super) fn call_after_a_branch(&mut self, call: &str) {
+        match self.rng.u32(..6) {
+            0 => self.early_exit(),
+            1 => self.diamond(),
+            2 => self.predicated(),
+            3 => self.assembly(),
+            _ => self.small_step(),
+        }
+        let test = match self.percent(70) {
+            true => format!("if ({}) ", self.condition()),
+            false => String::new(),
+        };
+        self.line(&format!("{test}{call};"));
+    }
+
     /// The same compare, constant, address or load several times. What comes between may undo it,
     /// on one path or on all.
     pub(super) fn again(&mut self) {

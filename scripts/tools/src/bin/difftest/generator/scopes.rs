@@ -112,6 +112,31 @@ impl Writer {
         });
     }
 
+    /// Variables are spilled, and then wanted again on some paths and in a loop.
+    pub(super) fn reloads(&mut self) {
+        let (ty, rounds) = (self.usual_integer(), self.rng.usize(2..5));
+        let name = self.integer(ty);
+        let body = |writer: &mut Writer| {
+            for round in 0..rounds {
+                let test = format!("if ({}) ", writer.condition());
+                let test = if writer.percent(60) { &test } else { "" };
+                let place = writer.place_of(ty).lvalue;
+                let work = match writer.rng.u32(..6) {
+                    _ if round == 0 => "TRASH_GENERAL()".to_owned(),
+                    0 => "TRASH_GENERAL()".to_owned(),
+                    1 => format!("{name} += {place}"),
+                    2 => format!("take1({name})"),
+                    _ => format!("{place} = {name}"),
+                };
+                writer.line(&format!("{test}{work};"));
+            }
+        };
+        match self.percent(40) {
+            true => self.repeat(MAX_ROUNDS, body),
+            false => body(self),
+        }
+    }
+
     /// Values that stay live while most registers are taken, and so are spilled.
     pub(super) fn pressure(&mut self) {
         let count = self.pick(&[3, 4, 6, 8, 14]);
