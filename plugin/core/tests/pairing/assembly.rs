@@ -25,6 +25,9 @@ pub static TARGET: LazyLock<AArch64> = LazyLock::new(|| {
         "LDRHHui",
         "STRHHui",
     ];
+    names.extend(
+        "B Bcc BL CBNZW CBZX CSELXr EH_LABEL RET SUBSWri SUBSXri FMOVDr ORRv16i8".split(' '),
+    );
     for stem in [
         "LD_W", "LD_X", "LD_SW", "ST_W", "ST_X", "LD_S", "LD_D", "LD_Q", "ST_S", "ST_D", "ST_Q",
     ] {
@@ -34,7 +37,10 @@ pub static TARGET: LazyLock<AArch64> = LazyLock::new(|| {
             names.push((stem.replace('_', kind) + suffix).leak());
         }
     }
-    AArch64::new(names, vec![Bank::General.registers()])
+    AArch64::new(
+        names,
+        vec![Bank::General.registers(), Bank::Vector.registers()],
+    )
 });
 
 /// x0 and x1 may point into one object. x2 points into another.

@@ -1,4 +1,4 @@
-//! Stands in for LLVM: a function without loops, whose facts a test can set.
+//! Stands in for LLVM: a function whose facts a test can set.
 
 use crate::assembly::{LONE_POINTER, TARGET};
 use dovetail_core::analysis::trace::Trace;
@@ -35,6 +35,8 @@ pub struct Program {
     pub frame: Frame,
     pub literals: Vec<Literal>,
     pub settings: Settings,
+    /// Replaces the outline that follows from the fields above, for code with loops or calls.
+    pub outline: Option<Outline>,
 }
 
 impl Program {
@@ -53,6 +55,7 @@ impl Program {
             frame: Frame::default(),
             literals: Vec::new(),
             settings: Settings::default(),
+            outline: None,
         }
     }
 
@@ -110,6 +113,9 @@ impl Program {
 
 impl Host for Program {
     fn outline(&self) -> Outline {
+        if let Some(outline) = &self.outline {
+            return outline.clone();
+        }
         let block = |block: u32| BlockOutline {
             successors: self
                 .successors

@@ -12,12 +12,12 @@ pub struct Observed {
     stored: BTreeMap<u64, u8>,
 }
 
-struct Machine {
-    registers: [u128; 64],
-    stored: BTreeMap<u64, u8>,
+pub struct Machine {
+    pub registers: [u128; 64],
+    pub stored: BTreeMap<u64, u8>,
 }
 
-fn scramble(value: u64) -> u64 {
+pub fn scramble(value: u64) -> u64 {
     let product = value.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     product ^ product >> 29
 }
@@ -57,7 +57,7 @@ impl Machine {
         self.registers[loc.index()] = value.into();
     }
 
-    fn execute(&mut self, inst: &Inst) {
+    pub fn execute(&mut self, inst: &Inst) {
         let (to, value) = match TARGET.decode(inst) {
             Some(Op::Access(access)) => return self.transfer(access),
             Some(Op::Add { to, from, amount }) => (to, self.read(from).wrapping_add_signed(amount)),
