@@ -51,6 +51,8 @@ impl<'a> RemovalChecker<'a> {
             .inst(block, removal.position)
             .ok_or("there is no such instruction")?
             .clone();
+        // While the feeder is there, it hides the last round's result from `inst` in a loop.
+        self.check_upper_bytes(removal, &inst)?;
         let feeder = removal
             .feeder
             .map(|position| self.take_feeder(removal, position, &inst))
@@ -83,6 +85,23 @@ impl<'a> RemovalChecker<'a> {
         self.program
             .require_dead(block, removal.position, Part::Register(result))?;
         Ok(self.debug_fixes(removal, result, holder))
+    }
+
+    /// Nothing reads more of the result than the holder has, or than the replacement copies.
+    fn check_upper_bytes(&self, removal: &Removal, inst: &Inst) -> Result<(), Doubt> {
+        let Some((result, (holder, mut width))) = inst.defines().lowest().zip(removal.holder)
+        else {
+            return Ok(());
+        };
+        if let Some(replacement) = &removal.replacement {
+            let found = (self.program.function.target.as_move(replacement))
+                .filter(|found| (found.to, found.from) == (result, holder))
+                .ok_or("the replacement is no move from the holder")?;
+            width = width.min(found.width);
+        }
+        let above = Part::Above(result, width);
+        self.program
+            .require_dead(removal.block, removal.position + 1, above)
     }
 
     /// Erases an instruction that could as well stand right before `fed`, which overwrites its result.
@@ -177,24 +196,12 @@ impl<'a> RemovalChecker<'a> {
         feeder
             .map_or(Some(()), |feeder| value.undo(known, program, feeder))
             .ok_or("the feeder is not understood")?;
-        let (holder, mut width) = removal.holder.ok_or("a result is nowhere")?;
+        let (holder, width) = removal.holder.ok_or("a result is nowhere")?;
         require!(
             width <= known && holder.bank() == result.bank() && !untouchable.contains(holder),
             "{holder:?} cannot stand for {result:?}"
         );
         require_equal(Term::Register(holder), value, width)?;
-        if let Some(replacement) = &removal.replacement {
-            let found = function
-                .target
-                .as_move(replacement)
-                .filter(|found| (found.to, found.from) == (result, holder));
-            width = width.min(
-                found
-                    .ok_or("the replacement is no move from the holder")?
-                    .width,
-            );
-        }
-        program.require_dead(block, position + 1, Part::Above(result, width))?;
         Ok(Some(result))
     }
 

@@ -31,7 +31,7 @@ pub struct Removal {
 
 /// Each removal counts on those before it.
 pub fn removals(function: &Function, liveness: &Liveness, withheld: RegSet) -> Vec<Removal> {
-    let mut at_end: Vec<Option<Box<Values>>> = vec![None; function.outline.blocks.len()];
+    let mut at_end: Vec<Option<End>> = vec![None; function.outline.blocks.len()];
     let mut found = Vec::new();
     for block in function.reverse_postorder() {
         let mut values = on_entry(
@@ -54,23 +54,36 @@ pub fn removals(function: &Function, liveness: &Liveness, withheld: RegSet) -> V
             code,
             live_after: Vec::new(),
         };
+        let first = found.len();
         scan.run(&mut values, &mut found);
-        at_end[block.index()] = (!function.successors(block).is_empty()).then_some(values);
+        at_end[block.index()] = (!function.successors(block).is_empty()).then(|| End {
+            values,
+            equality: scan.equality_on_edge(&found[first..]),
+        });
     }
     found
+}
+
+/// What is known where a block ends.
+#[derive(Clone)]
+struct End {
+    values: Box<Values>,
+    /// The successor on the way to which a test has found equality, and that test.
+    equality: Option<(BlockId, Comparison)>,
 }
 
 /// Nothing is known where a loop begins, since its body has not been seen.
 fn on_entry(
     function: &Function,
     block: BlockId,
-    at_end: &[Option<Box<Values>>],
+    at_end: &[Option<End>],
     live: RegSet,
 ) -> Box<Values> {
     let along = |from: &BlockId| {
-        let values = at_end[from.index()].as_deref()?;
-        Some(match equality_on_edge(function, *from, block) {
-            Some(test) => {
+        let end = at_end[from.index()].as_ref()?;
+        let values = &*end.values;
+        Some(match end.equality.filter(|(arm, _)| *arm == block) {
+            Some((_, test)) => {
                 let mut values = values.clone();
                 values.assume(test);
                 Cow::Owned(values)
@@ -92,30 +105,6 @@ fn on_entry(
         .then(joined)
         .flatten()
         .unwrap_or_else(|| Box::new(Values::unknown(block, live)))
-}
-
-fn equality_on_edge(function: &Function, from: BlockId, to: BlockId) -> Option<Comparison> {
-    let fork = function.fork(from)?;
-    let Branch::If {
-        target,
-        equal: Some(equal),
-        zero_test,
-    } = fork.branch
-    else {
-        return None;
-    };
-    if (target == to) != equal {
-        return None;
-    }
-    zero_test.or_else(|| {
-        let earlier = &function.block(from).insts[..fork.position];
-        let compared_at = earlier.iter().rposition(Inst::writes_flags)?;
-        let test = function.target.as_comparison(&earlier[compared_at])?;
-        let is_kept = earlier[compared_at..]
-            .iter()
-            .all(|inst| !inst.writes().contains(test.register));
-        is_kept.then_some(test)
-    })
 }
 
 struct Scan<'a> {
@@ -205,6 +194,33 @@ impl Scan<'_> {
             }
             found.extend(removal);
         }
+    }
+
+    /// It reads the code that the block's removals leave, whose test may be of another register.
+    fn equality_on_edge(&self, removals: &[Removal]) -> Option<(BlockId, Comparison)> {
+        let function = self.function;
+        let fork = function.fork(self.block)?;
+        let Branch::If {
+            target,
+            equal: Some(equal),
+            zero_test,
+        } = function.target.as_branch(&self.code[fork.position])?
+        else {
+            return None;
+        };
+        let arm = (fork.arms.into_iter()).find(|arm| (*arm == target) == equal)?;
+        let test = zero_test.or_else(|| {
+            let earlier = &self.code[..fork.position];
+            let compared_at = (0..earlier.len()).rfind(|at| {
+                earlier[*at].writes_flags() && removals.iter().all(|gone| gone.position != *at)
+            })?;
+            let test = function.target.as_comparison(&earlier[compared_at])?;
+            let is_kept = earlier[compared_at..]
+                .iter()
+                .all(|inst| !inst.writes().contains(test.register));
+            is_kept.then_some(test)
+        })?;
+        Some((arm, test))
     }
 
     fn consider(

@@ -182,9 +182,11 @@ impl Values {
                     .map(|(a, b)| value(a, b)),
             );
         }
+        // Which bytes a narrow spill shares with a wide one depends on the byte order.
         self.slots.retain_mut(|(slot, own)| {
             other
                 .slot(*slot)
+                .filter(|theirs| theirs.width == own.width)
                 .map(|theirs| *own = value(*own, theirs))
                 .is_some()
         });
