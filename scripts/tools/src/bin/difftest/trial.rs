@@ -188,7 +188,11 @@ impl Trial<'_> {
             clang.arg("-fno-sanitize=function");
         }
         // At -O0, stock copies through vector registers in spite of -mno-implicit-float.
-        let level = if self.configuration.dialect.gated_fpu { "-O1" } else { "-O0" };
+        let level = if self.configuration.dialect.gated_fpu {
+            "-O1"
+        } else {
+            "-O0"
+        };
         clang.args(input).args([level, "-c", "-o", &side.object()]);
         self.workspace.run(&mut clang)?;
         self.link_and_run(side)
