@@ -33,6 +33,7 @@ static MachineOperand build(DtFunction &F, const DtOperand &Operand) {
                                      Operand.flags);
   MachineOperand MO = MachineOperand::CreateReg(
       registerOf(Operand), Operand.flags & DT_DEF, Operand.flags & DT_IMPLICIT);
+  MO.setIsUndef(Operand.flags & DT_UNDEF);
   if (Operand.flags & DT_RENAMABLE)
     MO.setIsRenamable();
   return MO;
