@@ -3,6 +3,7 @@
 //! Each path is written out in its old and its new order. Every instruction must get each register,
 //! the flags and memory from the same writer, and whatever ends with another writer must be dead.
 
+use super::features::uses_vectors;
 use super::program::{Doubt, Part, Program};
 use super::{DebugFix, require};
 use crate::dedupe::{At, Layout, Step};
@@ -90,6 +91,10 @@ pub fn check_step(
                     Some(Behaviour::Constant(_) | Behaviour::Computation)
                 );
                 require!(cannot_fault, "an access would run on another path");
+                require!(
+                    !uses_vectors(moved) || function.features().may_add_vector_code,
+                    "vector code would run on a path that had none"
+                );
                 proof.check_hoisted(moved, (block, 0), to)?;
                 // As if the other arm had begun with it, which it may if nothing reads the results.
                 for loc in moved.defines() {

@@ -1,7 +1,7 @@
 //! Rewrites that move one instruction between neighbouring blocks, once their order is settled.
 
 use super::motion::{At, Movable, heads, place_above, tails};
-use crate::machine::{BlockId, Function, InstFlags, RegSet};
+use crate::machine::{Bank, BlockId, Function, InstFlags, RegSet};
 use crate::target::behaviour::{Behaviour, Branch};
 
 /// Outside `optsize`, a move is hoisted out of an arm only if so much of the flow takes that arm.
@@ -182,8 +182,12 @@ impl Sharing<'_> {
             && !(only.inst.writes_flags()
                 && (function.outline_of(other).flags_live_in
                     || function.outline_of(destination).flags_live_in));
-        let (position, size) =
-            place_above(function, source, fork.position, &only).filter(|_| is_harmless)?;
+        // The branch may be what keeps vector code from running while the unit is off.
+        let may_trap = (only.footprint.reads | only.footprint.writes)
+            .meets(Bank::Vector.registers())
+            && !function.features().may_add_vector_code;
+        let (position, size) = place_above(function, source, fork.position, &only)
+            .filter(|_| is_harmless && !may_trap)?;
         let is_worth_it = size <= only.size
             && (function.outline.is_size_optimised || self.is_likely(source, block, only));
         is_worth_it.then_some(Step::Bypass {
