@@ -25,7 +25,9 @@ static void describeBlocks(DtFunction &F) {
   }
   for (MachineBasicBlock &MBB : F.MF) {
     DtBlock Block{};
-    Block.flags = flagIf(MBB.isReturnBlock(), DT_BLOCK_RETURNS) |
+    bool Returns = any_of(MBB.terminators(),
+                          [](MachineInstr &MI) { return MI.isReturn(); });
+    Block.flags = flagIf(Returns, DT_BLOCK_RETURNS) |
                   flagIf(MBB.isEHPad(), DT_BLOCK_LANDING_PAD) |
                   flagIf(MBB.getAlignment() > 1, DT_BLOCK_ALIGNED) |
                   flagIf(MBB.isEHPad() || MBB.hasAddressTaken() ||

@@ -62,6 +62,7 @@ bool dt_opcode_cost(DtFunction *f, uint32_t opcode, DtCost *cost);
 /* ---- The function ---- */
 
 enum {
+  /* Perhaps only on a condition, and then a jump may follow. */
   DT_BLOCK_RETURNS = 1 << 0,
   /* A landing pad, or a block whose address is taken. */
   DT_BLOCK_ENTERED_INDIRECTLY = 1 << 1,

@@ -4,7 +4,7 @@
 //! detour, as if they were one instruction.
 
 use super::neighbours::Partners;
-use crate::machine::{BlockId, Function, Inst, InstFlags, RegSet, SkimmedInst};
+use crate::machine::{BlockId, Function, Inst, InstFlags, Loc, RegSet, SkimmedInst};
 use smallvec::SmallVec;
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -307,10 +307,11 @@ impl Gap {
             }
         }
         // A block may also leave by a conditional return or tail call, which has no successor.
-        has_exit |= detour
-            .iter()
-            .chain([&from])
-            .any(|block| function.outline_of(*block).returns);
+        let returns = |block: &BlockId| function.outline_of(*block).returns;
+        if detour.iter().chain([&from]).any(returns) {
+            has_exit = true;
+            reads |= function.outline.callee_saved | RegSet::of(Loc::LR);
+        }
         let has_cycle = !is_acyclic(function, &detour, |_| false);
         // Alias analysis speaks of one iteration, not of all that a loop stores.
         if has_cycle && stores {

@@ -1,7 +1,7 @@
 //! The way from one block of a plan to the next, worked out afresh from the control flow.
 
 use super::{Refusal, require};
-use crate::machine::{BlockId, Function, InstFlags, RegSet};
+use crate::machine::{BlockId, Function, InstFlags, Loc, RegSet};
 use crate::plan::BlockPlan;
 
 pub struct Junction {
@@ -49,7 +49,10 @@ impl Junction {
         };
         let mut stores = false;
         for block in plan.detour.iter().copied().chain([from]) {
-            junction.is_certain &= !function.outline_of(block).returns;
+            if function.outline_of(block).returns {
+                junction.needs |= function.outline.callee_saved | RegSet::of(Loc::LR);
+                junction.is_certain = false;
+            }
             for exit in function
                 .successors(block)
                 .iter()
