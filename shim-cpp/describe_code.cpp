@@ -6,24 +6,27 @@
 using namespace llvm;
 using namespace dovetail;
 
-static DtOperand describeRegister(DtFunction &F, const MachineOperand &MO) {
-  const MCInstrDesc &Desc = MO.getParent()->getDesc();
+static DtOperand describeRegister(DtFunction &F, const MachineInstr &MI,
+                                  const MachineOperand &MO) {
+  const MCInstrDesc &Desc = MI.getDesc();
   Register Reg = MO.getReg();
   DtOperand Out{};
   Out.kind = Reg.isVirtual() ? DT_VIRTUAL_REGISTER : DT_REGISTER;
   Out.index = Reg.isVirtual() ? Reg.virtRegIndex() : Reg.id();
-  bool BuiltIn =
-      MO.isImplicit() &&
-      is_contained(MO.isDef() ? Desc.implicit_defs() : Desc.implicit_uses(),
-                   Reg.id());
-  Out.flags =
-      flagIf(MO.isDef(), DT_DEF) | flagIf(MO.isImplicit(), DT_IMPLICIT) |
-      flagIf(MO.isUndef(), DT_UNDEF) | flagIf(MO.isTied(), DT_TIED) |
-      flagIf(MO.isEarlyClobber(), DT_EARLY_CLOBBER) |
-      flagIf(Reg.isPhysical() && MO.isRenamable(), DT_RENAMABLE) |
-      flagIf(BuiltIn, DT_BUILT_IN) | flagIf(MO.getSubReg(), DT_SUBREGISTER);
+  Out.flags = flagIf(MO.isDef(), DT_DEF) | flagIf(MO.isUndef(), DT_UNDEF) |
+              flagIf(MO.isTied(), DT_TIED) |
+              flagIf(MO.isEarlyClobber(), DT_EARLY_CLOBBER) |
+              flagIf(Reg.isPhysical() && MO.isRenamable(), DT_RENAMABLE) |
+              flagIf(MO.getSubReg(), DT_SUBREGISTER);
+  if (MO.isImplicit()) {
+    auto BuiltIn = MO.isDef() ? Desc.implicit_defs() : Desc.implicit_uses();
+    Out.flags |=
+        DT_IMPLICIT | flagIf(is_contained(BuiltIn, Reg.id()), DT_BUILT_IN);
+  }
+  unsigned Index = MI.getOperandNo(&MO);
   const TargetRegisterClass *Class =
-      operandClass(F.MF, Desc, MO.getOperandNo());
+      Index < Desc.getNumOperands() ? operandClass(F.MF, F.TII, Desc, Index)
+                                    : nullptr;
   Out.register_class = Class ? Class->getID() : DT_NONE;
   return Out;
 }
@@ -41,11 +44,12 @@ static DtOperand describeSymbol(DtFunction &F, const MachineOperand &MO,
   return Out;
 }
 
-static DtOperand describeOperand(DtFunction &F, const MachineOperand &MO) {
+static DtOperand describeOperand(DtFunction &F, const MachineInstr &MI,
+                                 const MachineOperand &MO) {
   DtOperand Out{};
   switch (MO.getType()) {
   case MachineOperand::MO_Register:
-    return describeRegister(F, MO);
+    return describeRegister(F, MI, MO);
   case MachineOperand::MO_Immediate:
     Out.kind = DT_IMMEDIATE, Out.payload.value = MO.getImm();
     break;
@@ -108,7 +112,7 @@ static DtMemory describeMemory(DtFunction &F, MachineMemOperand &MMO) {
 
   const PseudoSourceValue *Source = MMO.getPseudoValue();
   if (const Value *Pointer = MMO.getValue()) {
-    if (Pointer->getType()->isPointerTy())
+    if (F.AA && Pointer->getType()->isPointerTy())
       describeObject(F, Pointer, Out);
   } else if (auto *Slot =
                  dyn_cast_or_null<FixedStackPseudoSourceValue>(Source)) {
@@ -121,28 +125,21 @@ static DtMemory describeMemory(DtFunction &F, MachineMemOperand &MMO) {
   return Out;
 }
 
-static uint32_t describeCall(const MachineInstr &MI) {
+static uint32_t describeCallee(const MachineInstr &MI) {
   const auto *Callee = MI.getNumOperands() && MI.getOperand(0).isGlobal()
                            ? dyn_cast<Function>(MI.getOperand(0).getGlobal())
                            : nullptr;
   if (!Callee)
-    return DT_CALL;
-  return DT_CALL | flagIf(Callee->onlyReadsMemory(), DT_CALLEE_ONLY_READS) |
+    return 0;
+  return flagIf(Callee->onlyReadsMemory(), DT_CALLEE_ONLY_READS) |
          flagIf(Callee->doesNotThrow(), DT_CALLEE_NEVER_THROWS) |
          flagIf(Callee->willReturn(), DT_CALLEE_RETURNS);
 }
 
-static uint32_t describeRole(const MachineInstr &MI) {
-  return (MI.isCall() ? describeCall(MI) : 0) |
-         flagIf(MI.getFlag(MachineInstr::FrameSetup), DT_FRAME_SETUP) |
-         flagIf(MI.getFlag(MachineInstr::FrameDestroy), DT_FRAME_DESTROY) |
-         flagIf(MI.isBundled(), DT_BUNDLE);
-}
-
-uint32_t dovetail::describeFlags(const MachineInstr &MI) {
+static uint32_t describeKind(const MachineInstr &MI) {
   return flagIf(MI.mayLoad(), DT_LOADS) | flagIf(MI.mayStore(), DT_STORES) |
          flagIf(MI.hasUnmodeledSideEffects(), DT_SIDE_EFFECTS) |
-         describeRole(MI) | flagIf(MI.isReturn(), DT_RETURN) |
+         flagIf(MI.isCall(), DT_CALL) | flagIf(MI.isReturn(), DT_RETURN) |
          flagIf(MI.isBranch(), DT_BRANCH) |
          flagIf(MI.isTerminator(), DT_TERMINATOR) |
          flagIf(MI.isPseudo(), DT_PSEUDO) |
@@ -151,6 +148,27 @@ uint32_t dovetail::describeFlags(const MachineInstr &MI) {
          flagIf(MI.isCFIInstruction(), DT_CFI) |
          flagIf(MI.isInlineAsm(), DT_INLINE_ASM) |
          flagIf(MI.isDebugOrPseudoInstr(), DT_DEBUG) |
+         flagIf(MI.isBundled(), DT_BUNDLE);
+}
+
+// But for a bundle and for inline assembly, the opcode settles it.
+static uint32_t kindOf(DtFunction &F, const MachineInstr &MI) {
+  if (MI.isBundled() || MI.isInlineAsm())
+    return describeKind(MI);
+  uint32_t &Known = F.Buffers.OpcodeFlags[MI.getOpcode()];
+  if (Known == DT_NONE)
+    Known = describeKind(MI);
+  return Known;
+}
+
+static uint32_t describeRole(const MachineInstr &MI, uint32_t Kind) {
+  return Kind | (Kind & DT_CALL ? describeCallee(MI) : 0) |
+         flagIf(MI.getFlag(MachineInstr::FrameSetup), DT_FRAME_SETUP) |
+         flagIf(MI.getFlag(MachineInstr::FrameDestroy), DT_FRAME_DESTROY);
+}
+
+uint32_t dovetail::describeFlags(DtFunction &F, const MachineInstr &MI) {
+  return describeRole(MI, kindOf(F, MI)) |
          flagIf(MI.getPreInstrSymbol() || MI.getPostInstrSymbol() ||
                     hasDeactivationSymbol(MI),
                 DT_HAS_SYMBOL) |
@@ -160,17 +178,30 @@ uint32_t dovetail::describeFlags(const MachineInstr &MI) {
 DtCode dt_describe(DtFunction *F, uint32_t Block) {
   auto &Lent = F->Lent;
   Lent.Insts.clear(), Lent.Operands.clear(), Lent.Memory.clear();
-  for (MachineInstr &MI : *F->Blocks[Block]) {
-    DtInst Inst{F->remember(MI), MI.getOpcode(), describeFlags(MI), 0,
-                MI.getNumMemOperands()};
-    for (const MachineOperand &MO : const_mi_bundle_ops(MI))
-      Lent.Operands.push_back(describeOperand(*F, MO)), ++Inst.operand_count;
-    for (MachineMemOperand *MMO : MI.memoperands())
-      Lent.Memory.push_back(describeMemory(*F, *MMO));
-    Lent.Insts.push_back(Inst);
+  for (MachineInstr &MI : F->Blocks[Block]->instrs()) {
+    if (!MI.isBundledWithPred()) {
+      Lent.Insts.push_back({F->remember(MI), MI.getOpcode(),
+                            describeFlags(*F, MI), 0, MI.getNumMemOperands()});
+      for (MachineMemOperand *MMO : MI.memoperands())
+        Lent.Memory.push_back(describeMemory(*F, *MMO));
+    }
+    Lent.Insts.back().operand_count += MI.getNumOperands();
+    for (const MachineOperand &MO : MI.operands())
+      Lent.Operands.push_back(describeOperand(*F, MI, MO));
   }
   return {Lent.Insts.data(), Lent.Operands.data(), Lent.Memory.data(),
           Lent.Insts.size(), Lent.Operands.size(), Lent.Memory.size()};
+}
+
+DtOperands dt_copies(DtFunction *F) {
+  auto &Copies = F->Lent.Copies;
+  Copies.clear();
+  for (const MachineBasicBlock &MBB : F->MF)
+    for (const MachineInstr &MI : MBB.instrs())
+      if (MI.isCopy())
+        for (const MachineOperand &MO : MI.explicit_operands())
+          Copies.push_back(describeRegister(*F, MI, MO));
+  return {Copies.data(), Copies.size()};
 }
 
 static DtBriefOperand describeBriefly(const MachineInstr &MI, unsigned Index) {
@@ -188,10 +219,11 @@ static DtBriefOperand describeBriefly(const MachineInstr &MI, unsigned Index) {
   return {DT_OTHER_OPERAND, 0};
 }
 
-static DtSkimmedInst skim(DtFunction &F, const MachineInstr &MI) {
+static DtSkimmedInst skim(DtFunction &F, const MachineInstr &MI,
+                          uint32_t Kind) {
   DtSkimmedInst Out{};
   Out.opcode = MI.getOpcode();
-  Out.flags = describeRole(MI);
+  Out.flags = describeRole(MI, Kind);
   for (unsigned I = 0; I < std::size(Out.operands); ++I)
     Out.operands[I] = describeBriefly(MI, I);
   if (F.LIS && MI.hasOneMemOperand()) {
@@ -207,9 +239,10 @@ DtSkim dt_skim(DtFunction *F, uint32_t Block, const bool *Wanted) {
   Skimmed.clear();
   uint32_t Length = 0;
   for (const MachineInstr &MI : *F->Blocks[Block]) {
-    Length += !MI.isDebugOrPseudoInstr() && !MI.isCFIInstruction();
-    if (Wanted[MI.getOpcode()] || MI.isCall())
-      Skimmed.push_back(skim(*F, MI));
+    uint32_t Kind = kindOf(*F, MI);
+    Length += !(Kind & (DT_DEBUG | DT_CFI));
+    if (Wanted[MI.getOpcode()] || Kind & DT_CALL)
+      Skimmed.push_back(skim(*F, MI, Kind));
   }
   return {Skimmed.data(), Skimmed.size(), Length};
 }

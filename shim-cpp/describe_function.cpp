@@ -50,8 +50,7 @@ static void describeBlocks(DtFunction &F) {
 
 static void describeRegisters(DtFunction &F) {
   auto &Lent = F.Lent;
-  Lent.Reserved.clear(), Lent.CalleeSaved.clear(), Lent.Saved.clear();
-  append_range(Lent.Reserved, F.MRI.getReservedRegs().set_bits());
+  Lent.CalleeSaved.clear(), Lent.Saved.clear();
   for (const MCPhysReg *Reg = F.MRI.getCalleeSavedRegs(); *Reg; ++Reg)
     Lent.CalleeSaved.push_back(*Reg);
   if (F.MFI.isCalleeSavedInfoValid())
@@ -75,7 +74,7 @@ DtOutline dt_outline(DtFunction *F) {
   describeRegisters(*F);
   return {F->Lent.Blocks.data(),
           F->Lent.Blocks.size(),
-          lend(F->Lent.Reserved),
+          F->MRI.getReservedRegs().getData().data(),
           lend(F->Lent.CalleeSaved),
           lend(F->Lent.Saved),
           F->MRI.tracksLiveness(),

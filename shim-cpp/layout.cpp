@@ -13,7 +13,7 @@ static DtPiece describePiece(DtFunction &F, MachineInstr &MI) {
   DtPiece Piece{reinterpret_cast<uintptr_t>(&MI),
                 F.remember(MI),
                 MI.getOpcode(),
-                describeFlags(MI),
+                describeFlags(F, MI),
                 F.TII.getInstSizeInBytes(MI),
                 DT_NONE,
                 0,

@@ -93,14 +93,14 @@ inline bool wasDereferenceable(const llvm::Value *Object, llvm::Align Alignment,
 
 // The class that an opcode asks of an operand, or null.
 inline const llvm::TargetRegisterClass *
-operandClass(const llvm::MachineFunction &MF, const llvm::MCInstrDesc &Desc,
+operandClass([[maybe_unused]] const llvm::MachineFunction &MF,
+             const llvm::TargetInstrInfo &TII, const llvm::MCInstrDesc &Desc,
              unsigned Operand) {
-  const llvm::TargetSubtargetInfo &CPU = MF.getSubtarget();
 #if LLVM_SINCE(22)
-  return CPU.getInstrInfo()->getRegClass(Desc, Operand);
+  return TII.getRegClass(Desc, Operand);
 #else
-  return CPU.getInstrInfo()->getRegClass(Desc, Operand, CPU.getRegisterInfo(),
-                                         MF);
+  return TII.getRegClass(Desc, Operand, MF.getSubtarget().getRegisterInfo(),
+                         MF);
 #endif
 }
 

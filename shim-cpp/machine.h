@@ -81,7 +81,8 @@ typedef struct {
 typedef struct {
   const DtBlock *blocks;
   size_t block_count;
-  DtRegisters reserved, callee_saved;
+  const uintptr_t *reserved; /* one bit for each register */
+  DtRegisters callee_saved;
   /* By the prologue; before there is one, those that are written. */
   DtRegisters saved;
   bool tracks_liveness, has_funclets, is_big_endian, is_size_optimised, is_elf;
@@ -188,7 +189,8 @@ enum {
   DT_MEMORY_FROM_ENTRY_BLOCK = 1 << 7,
 };
 
-/* llvm::MachineMemOperand, with constant offsets stripped from its pointer. */
+/* llvm::MachineMemOperand, with constant offsets stripped from its pointer. A
+ * pass that asks no alias question gets no DT_IR_MEMORY. */
 typedef struct {
   uint32_t id;
   DtMemoryKind kind;
@@ -248,7 +250,7 @@ typedef struct {
 /* An instruction in brief, for a fraction of the cost of describing it. */
 typedef struct {
   uint32_t opcode;
-  uint32_t flags; /* only those about calls, bundles and the frame */
+  uint32_t flags;             /* without DT_HAS_SYMBOL and DT_HAS_METADATA */
   DtBriefOperand operands[5]; /* the first ones; DT_OTHER_OPERAND fills up */
   /* Before register allocation, as in its only DtMemory. */
   uint32_t memory_flags;
@@ -266,6 +268,14 @@ typedef struct {
 DtSkim dt_skim(DtFunction *f, uint32_t block, const bool *wanted);
 
 /* ---- Questions ---- */
+
+typedef struct {
+  const DtOperand *data;
+  size_t size;
+} DtOperands;
+
+/* The destination and then the source of each COPY in the function. */
+DtOperands dt_copies(DtFunction *f);
 
 typedef struct {
   const uint32_t *data;

@@ -35,6 +35,8 @@ template <DtMachinePass Which> struct MachinePass : MachineFunctionPass {
   // Shrink wrapping comes next and needs the same analyses, so they are free.
   static constexpr bool GetsProfile = Which == DT_SLOT_ORDER;
 
+  DtBuffers Buffers;
+
   MachinePass() : MachineFunctionPass(ID) {}
 
   void getAnalysisUsage(AnalysisUsage &AU) const override {
@@ -60,6 +62,7 @@ template <DtMachinePass Which> struct MachinePass : MachineFunctionPass {
       return false;
     auto ShouldSkip = [&] { return skipFunction(MF.getFunction()); };
     DtFunction F{
+        Buffers.readyFor(MF),
         MF,
         Place.Name,
         ShouldSkip,

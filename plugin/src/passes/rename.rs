@@ -10,6 +10,7 @@ pub fn run(run: &Run) -> bool {
     let machine = run.machine;
     let planned = run.planning(|| {
         let function = Function::new(machine.target(), machine, Stage::FrameIndices);
+        rename::is_worth_planning(&function, || machine.copies()).then_some(())?;
         let mut renaming = rename::plan(&function)?;
         inject(run.settings.fault, &mut renaming);
         let verdict = check_renaming(&function, &renaming);

@@ -157,6 +157,17 @@ fn movable<'a>(
     found
 }
 
+/// Whether two runs of instructions have one in common within reach. Few do, and this is cheap.
+pub fn overlap<'a>(
+    one: impl Iterator<Item = &'a Inst>,
+    other: impl Iterator<Item = &'a Inst> + Clone,
+) -> bool {
+    let is_open = |inst: &&Inst| !is_wall(inst);
+    let others = other.take(REACH).take_while(is_open);
+    let has_twin = |a: &Inst| others.clone().any(|b| a.does_the_same_as(b));
+    one.take(REACH).take_while(is_open).any(has_twin)
+}
+
 /// The instructions that could be a block's first.
 pub fn heads<'a>(function: &'a Function, withheld: RegSet, block: BlockId) -> Vec<Movable<'a>> {
     movable(

@@ -7,7 +7,8 @@ use crate::machine::{
     RegSet, Touch, View, Width,
 };
 use crate::target::behaviour::{Behaviour, Branch, Comparison, Spill};
-use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
 
 /// How far ahead the readers of a result are sought, to give them another register.
 const READER_DISTANCE: usize = 24;
@@ -37,28 +38,25 @@ pub fn removals(function: &Function, liveness: &Liveness, withheld: RegSet) -> V
         let mut values = on_entry(
             function,
             block,
-            &at_end,
+            &mut at_end,
             liveness.live_in(block).registers(),
         );
-        let code = function
-            .block(block)
-            .insts
-            .iter()
-            .map(Cow::Borrowed)
-            .collect();
         let mut scan = Scan {
             function,
             liveness,
             withheld,
             block,
-            code,
-            live_after: Vec::new(),
+            insts: &function.block(block).insts,
+            changed: BTreeMap::new(),
+            live_after: OnceCell::new(),
         };
         let first = found.len();
         scan.run(&mut values, &mut found);
-        at_end[block.index()] = (!function.successors(block).is_empty()).then(|| End {
+        let takers = function.successors(block).len();
+        at_end[block.index()] = (takers > 0).then(|| End {
             values,
             equality: scan.equality_on_edge(&found[first..]),
+            takers,
         });
     }
     found
@@ -70,41 +68,45 @@ struct End {
     values: Box<Values>,
     /// The successor on the way to which a test has found equality, and that test.
     equality: Option<(BlockId, Comparison)>,
+    /// How many successors have yet to begin with it. The last needs no copy.
+    takers: usize,
 }
 
 /// Nothing is known where a loop begins, since its body has not been seen.
 fn on_entry(
     function: &Function,
     block: BlockId,
-    at_end: &[Option<End>],
+    at_end: &mut [Option<End>],
     live: RegSet,
 ) -> Box<Values> {
+    let earlier = function.predecessors(block);
+    let is_sealed = block == BlockId::ENTRY || function.outline_of(block).is_entered_indirectly;
+    let is_known = !is_sealed && earlier.iter().all(|from| at_end[from.index()].is_some());
     let along = |from: &BlockId| {
-        let end = at_end[from.index()].as_ref()?;
-        let values = &*end.values;
-        Some(match end.equality.filter(|(arm, _)| *arm == block) {
-            Some((_, test)) => {
-                let mut values = values.clone();
-                values.assume(test);
-                Cow::Owned(values)
-            }
-            None => Cow::Borrowed(values),
-        })
-    };
-    let joined = || {
-        let (first, others) = function.predecessors(block).split_first()?;
-        let mut values = Box::new(along(first)?.into_owned());
-        for other in others {
-            values.join(block, &*along(other)?);
-        }
-        values.enter(block, live);
+        let end = at_end[from.index()].as_mut()?;
+        let equality = end.equality.filter(|(arm, _)| *arm == block);
+        end.takers -= 1;
+        let mut values = match end.takers {
+            0 => at_end[from.index()].take()?.values,
+            _ => end.values.clone(),
+        };
+        equality.inspect(|(_, test)| values.assume(*test));
         Some(values)
     };
-    let is_sealed = block == BlockId::ENTRY || function.outline_of(block).is_entered_indirectly;
-    (!is_sealed)
-        .then(joined)
-        .flatten()
-        .unwrap_or_else(|| Box::new(Values::unknown(block, live)))
+    let joined = earlier
+        .iter()
+        .filter_map(along)
+        .reduce(|mut values, other| {
+            values.join(block, &other);
+            values
+        });
+    match joined.filter(|_| is_known) {
+        Some(mut values) => {
+            values.enter(block, live);
+            values
+        }
+        None => Box::new(Values::unknown(block, live)),
+    }
 }
 
 struct Scan<'a> {
@@ -112,19 +114,29 @@ struct Scan<'a> {
     liveness: &'a Liveness,
     withheld: RegSet,
     block: BlockId,
-    /// With the readers that earlier removals have changed.
-    code: Vec<Cow<'a, Inst>>,
+    insts: &'a [Inst],
+    /// By position: the readers that earlier removals have changed.
+    changed: BTreeMap<usize, Inst>,
     /// Computed when the block's first candidate is found.
-    live_after: Vec<Live>,
+    live_after: OnceCell<Vec<Live>>,
 }
 
 impl Scan<'_> {
+    fn inst(&self, position: usize) -> &Inst {
+        self.changed.get(&position).unwrap_or(&self.insts[position])
+    }
+
+    fn live_after(&self, position: usize) -> &Live {
+        let compute = || self.liveness.after_each(self.function, self.block);
+        &self.live_after.get_or_init(compute)[position]
+    }
+
     fn run(&mut self, values: &mut Values, found: &mut Vec<Removal>) {
         let function = self.function;
         // By register: the instruction that began its value and that nothing has read yet, and what was there.
         let mut begun: Vec<(Loc, usize, Held)> = Vec::new();
-        for position in 0..self.code.len() {
-            let inst = &*self.code[position];
+        for position in 0..self.insts.len() {
+            let inst = self.inst(position);
             let behaviour = function.behaviour(inst);
             let outcome =
                 behaviour.and_then(|behaviour| values.evaluate(function, inst, behaviour));
@@ -156,7 +168,6 @@ impl Scan<'_> {
                     outcome.as_ref(),
                 )
             });
-            let inst = &*self.code[position];
             match &removal {
                 None => {
                     since.inspect(|(loc, held)| _ = values.exchange(*loc, *held));
@@ -183,11 +194,7 @@ impl Scan<'_> {
                         outcome.as_ref(),
                     );
                 }
-                Some(removal) => {
-                    for (position, reader) in &removal.readers {
-                        self.code[*position] = Cow::Owned(reader.clone());
-                    }
-                }
+                Some(removal) => self.changed.extend(removal.readers.iter().cloned()),
             }
             if let Some((holder, _)) = removal.as_ref().and_then(|removal| removal.holder) {
                 begun.retain(|(loc, ..)| *loc != holder);
@@ -204,34 +211,32 @@ impl Scan<'_> {
             target,
             equal: Some(equal),
             zero_test,
-        } = function.target.as_branch(&self.code[fork.position])?
+        } = function.target.as_branch(self.inst(fork.position))?
         else {
             return None;
         };
         let arm = (fork.arms.into_iter()).find(|arm| (*arm == target) == equal)?;
         let test = zero_test.or_else(|| {
-            let earlier = &self.code[..fork.position];
-            let compared_at = (0..earlier.len()).rfind(|at| {
-                earlier[*at].writes_flags() && removals.iter().all(|gone| gone.position != *at)
+            let compared_at = (0..fork.position).rfind(|at| {
+                self.inst(*at).writes_flags() && removals.iter().all(|gone| gone.position != *at)
             })?;
-            let test = function.target.as_comparison(&earlier[compared_at])?;
-            let is_kept = earlier[compared_at..]
-                .iter()
-                .all(|inst| !inst.writes().contains(test.register));
+            let test = function.target.as_comparison(self.inst(compared_at))?;
+            let is_kept = (compared_at..fork.position)
+                .all(|at| !self.inst(at).writes().contains(test.register));
             is_kept.then_some(test)
         })?;
         Some((arm, test))
     }
 
     fn consider(
-        &mut self,
+        &self,
         values: &Values,
         position: usize,
         feeder: Option<usize>,
         behaviour: Behaviour,
         outcome: Option<&Outcome>,
     ) -> Option<Removal> {
-        let (function, inst) = (self.function, &*self.code[position]);
+        let (function, inst) = (self.function, self.inst(position));
         let removal = Removal {
             block: self.block,
             position,
@@ -263,10 +268,7 @@ impl Scan<'_> {
         {
             return None;
         }
-        if self.live_after.is_empty() {
-            self.live_after = self.liveness.after_each(function, self.block);
-        }
-        let live = &self.live_after[position];
+        let live = self.live_after(position);
         if inst.writes_flags() && live.flags && !flags_are_set {
             return None;
         }
@@ -322,7 +324,7 @@ impl Scan<'_> {
         let removed = feeder.into_iter().chain([position]).map(|at| {
             function
                 .target
-                .size(&self.code[at], self.live_after[at].flags)
+                .size(self.inst(at), self.live_after(at).flags)
         });
         (cost < removed.sum::<u32>() as i32).then_some(best)
     }
@@ -336,8 +338,8 @@ impl Scan<'_> {
     ) -> Option<(Vec<(usize, Inst)>, i32)> {
         let target = self.function.target;
         let (mut readers, mut growth) = (Vec::new(), 0);
-        for at in (position + 1..self.code.len()).take(READER_DISTANCE) {
-            let (inst, live) = (&*self.code[at], &self.live_after[at]);
+        for at in (position + 1..self.insts.len()).take(READER_DISTANCE) {
+            let (inst, live) = (self.inst(at), self.live_after(at));
             if inst.reads().contains(result) {
                 let reader = self.with_source(inst, result, holder)?;
                 growth +=
@@ -394,7 +396,7 @@ impl Scan<'_> {
 
     fn copy(&self, position: usize, result: Loc, holder: Loc) -> Option<Inst> {
         let function = self.function;
-        let view = if self.live_after[position].fits(result, Width::UpTo4) {
+        let view = if self.live_after(position).fits(result, Width::UpTo4) {
             View::W
         } else {
             function.address_view
@@ -405,7 +407,7 @@ impl Scan<'_> {
             view,
         };
         (result.bank() == Bank::General)
-            .then(|| function.target.encode(&copy, self.code[position].id))?
+            .then(|| function.target.encode(&copy, self.inst(position).id))?
     }
 }
 

@@ -1,8 +1,9 @@
 //! Rewrites that move one instruction between neighbouring blocks, once their order is settled.
 
-use super::motion::{At, Movable, heads, place_above, tails};
+use super::motion::{At, Movable, heads, overlap, place_above, tails};
 use crate::machine::{Bank, BlockId, Function, InstFlags, RegSet};
 use crate::target::behaviour::{Behaviour, Branch};
+use smallvec::SmallVec;
 
 /// Outside `optsize`, a move is hoisted out of an arm only if so much of the flow takes that arm.
 /// The others run one instruction more, and this arm one less.
@@ -81,7 +82,8 @@ impl Sharing<'_> {
         let arms = function.successors(block);
         (arms.len() == 2 && arms.iter().all(|arm| self.is_arm(*arm) && *arm != block))
             .then_some(())?;
-        let fork = function.fork(block)?;
+        let [one, other] = [0, 1].map(|arm| function.block(arms[arm]).insts.iter());
+        let fork = overlap(one, other).then(|| function.fork(block))??;
         let first = heads(function, self.withheld, fork.arms[0]);
         let second = (!first.is_empty()).then(|| heads(function, self.withheld, fork.arms[1]))?;
         first.iter().find_map(|a| {
@@ -107,7 +109,7 @@ impl Sharing<'_> {
         } else {
             earlier.len()
         };
-        let straight: Vec<_> = earlier
+        let straight: SmallVec<[_; 8]> = earlier
             .iter()
             .filter(|block| **block != join && function.successors(**block).len() == 1)
             .collect();
@@ -118,6 +120,13 @@ impl Sharing<'_> {
             .filter(|block| earlier.contains(block));
         if straight.len() < needed || before.is_some_and(|block| !straight.contains(&&block)) {
             return None;
+        }
+        if let [one, other] = straight[..] {
+            let backwards = |block: BlockId| {
+                let end = function.straight_length(block)?;
+                Some(function.block(block).insts[..end].iter().rev())
+            };
+            overlap(backwards(*one)?, backwards(*other)?).then_some(())?;
         }
         let ends = |block: &BlockId| {
             function.straight_length(*block).map_or(Vec::new(), |end| {

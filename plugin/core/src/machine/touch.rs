@@ -46,7 +46,21 @@ pub struct Move {
 }
 
 impl Inst {
+    #[inline]
     pub fn touch(&self, operand: &RegOperand) -> Touch {
+        let is_unusual = operand
+            .flags
+            .intersects(RegFlags::IMPLICIT | RegFlags::UNDEF)
+            || self.is(InstFlags::META | InstFlags::BUNDLE)
+            || matches!(operand.reg, Reg::Virtual { .. });
+        match is_unusual {
+            true => self.unusual_touch(operand),
+            false if operand.is_def() => Touch::Write,
+            false => Touch::Read(Width::of(operand.reg)),
+        }
+    }
+
+    fn unusual_touch(&self, operand: &RegOperand) -> Touch {
         if !operand.is_def() {
             return match operand.flags.contains(RegFlags::UNDEF) {
                 true => Touch::Undefined,

@@ -9,7 +9,9 @@ mod ranges;
 mod search;
 
 use crate::analysis::liveness::Liveness;
-use crate::machine::{BlockId, Function, Inst, InstFlags, Loc, Operand, Reg, RegSet, Stage};
+use crate::machine::{
+    BlockId, Function, Inst, InstFlags, Loc, Operand, Reg, RegFlags, RegOperand, RegSet, Stage,
+};
 use crate::target::prices::{BYTE, Price};
 use problem::Problem;
 use ranges::Ranges;
@@ -46,6 +48,27 @@ impl RenamedBlock {
             }
         })
     }
+}
+
+/// Where all instructions are of one size, the gain is in copies that vanish, and most cannot.
+pub fn is_worth_planning(function: &Function, copies: impl FnOnce() -> Vec<[Operand; 2]>) -> bool {
+    let is_free = |end: &RegOperand| end.flags.contains(RegFlags::RENAMABLE);
+    // The allocator gave it such a register because it crosses a call, which an argument's does not survive.
+    let is_saved = |end: &RegOperand| end.reg.physical().meets(function.outline.callee_saved);
+    let may_join =
+        |end: &RegOperand, other: &RegOperand| is_free(end) && (is_free(other) || !is_saved(end));
+    let may_vanish = |ends: &[Operand; 2]| match ends {
+        [
+            Operand::Reg(to),
+            Operand::Reg(
+                from @ RegOperand {
+                    reg: Reg::One(..), ..
+                },
+            ),
+        ] => may_join(to, from) || may_join(from, to),
+        _ => false,
+    };
+    function.target.uniform_size().is_none() || copies().iter().any(may_vanish)
 }
 
 pub fn plan(function: &Function) -> Option<Renaming> {

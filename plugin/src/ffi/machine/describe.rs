@@ -33,7 +33,8 @@ pub(super) fn optional(index: u32) -> Option<u32> {
     (index != shim::DT_NONE).then_some(index)
 }
 
-fn operand(tables: &Tables, raw: &DtOperand) -> Operand {
+#[inline]
+fn operand(machine: &MachineFunction, raw: &DtOperand) -> Operand {
     let register = |reg| {
         let class = optional(raw.register_class).map(|class| class as u16);
         Operand::Reg(RegOperand {
@@ -45,7 +46,7 @@ fn operand(tables: &Tables, raw: &DtOperand) -> Operand {
     // SAFETY: any bits make an integer, and the shim zeroes what it does not fill.
     let value = unsafe { raw.payload.value };
     match raw.kind {
-        shim::DT_REGISTER => register(tables.register(raw.index)),
+        shim::DT_REGISTER => register(machine.tables.register(raw.index)),
         shim::DT_VIRTUAL_REGISTER => register(Reg::Virtual {
             loc: Loc::virtual_register(raw.index),
             is_whole: raw.flags & shim::DT_SUBREGISTER == 0,
@@ -64,7 +65,7 @@ fn operand(tables: &Tables, raw: &DtOperand) -> Operand {
         },
         shim::DT_REGISTER_MASK => {
             // SAFETY: for this kind the payload is a register mask.
-            Operand::Preserved(unsafe { tables.preserved_by(raw.payload.mask) })
+            Operand::Preserved(unsafe { machine.preserved_by(raw.payload.mask) })
         }
         shim::DT_BLOCK_OPERAND => Operand::Block(BlockId(raw.index)),
         _ => Operand::Other,
@@ -124,6 +125,30 @@ fn skimmed(tables: &Tables, raw: &DtSkimmedInst) -> Option<SkimmedInst> {
         op: tables.target.meaning(Opcode(raw.opcode), &operands)?,
         object: is_fixed.then_some((raw.object, raw.offset)),
     })
+}
+
+impl MachineFunction<'_> {
+    /// # Safety
+    /// `mask` must be one of this function's register masks.
+    unsafe fn preserved_by(&self, mask: *const u32) -> RegSet {
+        if self.last_mask.get().0 != mask {
+            // SAFETY: the caller vouches for the mask.
+            self.last_mask
+                .set((mask, unsafe { self.tables.preserved_by(mask) }));
+        }
+        self.last_mask.get().1
+    }
+
+    /// The two ends of each COPY.
+    pub fn copies(&self) -> Vec<[Operand; 2]> {
+        // SAFETY: `raw` is valid, and the array is copied before the next call.
+        let operands = unsafe {
+            let list = shim::dt_copies(self.raw);
+            slice(list.data, list.size)
+        };
+        let ends = |pair: &[DtOperand; 2]| pair.each_ref().map(|raw| operand(self, raw));
+        operands.as_chunks().0.iter().map(ends).collect()
+    }
 }
 
 impl Host for MachineFunction<'_> {
@@ -187,8 +212,8 @@ impl Host for MachineFunction<'_> {
             let code = shim::dt_describe(self.raw, block.0);
             (
                 slice(code.insts, code.inst_count),
-                slice(code.operands, code.operand_count).iter(),
-                slice(code.memory, code.memory_count).iter(),
+                slice(code.operands, code.operand_count),
+                slice(code.memory, code.memory_count),
             )
         };
         let mut block = Block {
@@ -196,20 +221,24 @@ impl Host for MachineFunction<'_> {
             debug_uses: Vec::new(),
         };
         for raw in insts {
-            let own_operands = operands.by_ref().take(raw.operand_count as usize);
-            let mut inst = Inst {
+            let (own_operands, own_memory);
+            (own_operands, operands) = operands.split_at(raw.operand_count as usize);
+            (own_memory, memories) = memories.split_at(raw.memory_count as usize);
+            let position = block.insts.len();
+            // An instruction is large, so it is filled in where it stays.
+            let inst = block.insts.push_mut(Inst {
                 id: InstId(raw.id),
                 opcode: Opcode(raw.opcode),
                 flags: InstFlags::from_bits_truncate(raw.flags).with_conclusions(),
-                operands: own_operands.map(|raw| operand(tables, raw)).collect(),
-                memory: memories
-                    .by_ref()
-                    .take(raw.memory_count as usize)
-                    .map(memory)
-                    .collect(),
-            };
+                operands: Default::default(),
+                memory: Default::default(),
+            });
+            inst.operands
+                .extend(own_operands.iter().map(|raw| operand(self, raw)));
+            own_memory
+                .iter()
+                .for_each(|raw| inst.memory.push(memory(raw)));
             if inst.is(InstFlags::DEBUG) {
-                let position = block.insts.len();
                 block
                     .debug_uses
                     .extend(inst.registers().map(|(operand, register)| DebugUse {
@@ -218,14 +247,14 @@ impl Host for MachineFunction<'_> {
                         reg: register.reg,
                         position,
                     }));
-            } else {
-                tables.target.add_hidden_operands(&mut inst);
-                for added in &mut inst.operands[raw.operand_count as usize..] {
-                    if let Operand::Reg(register) = added {
-                        register.flags |= RegFlags::HIDDEN;
-                    }
+                block.insts.pop();
+                continue;
+            }
+            tables.target.add_hidden_operands(inst);
+            for added in &mut inst.operands[own_operands.len()..] {
+                if let Operand::Reg(register) = added {
+                    register.flags |= RegFlags::HIDDEN;
                 }
-                block.insts.push(inst);
             }
         }
         block

@@ -7,10 +7,12 @@ mod tables;
 
 use super::ir::IrFunction;
 use super::shim::{self, DtFunction};
-use dovetail_core::machine::{InstId, Isa};
+use dovetail_core::machine::{InstId, Isa, RegSet};
 use dovetail_core::target::{Architecture, Target};
+use std::cell::Cell;
 use std::ffi::c_void;
 use std::path::Path;
+use std::ptr;
 use tables::Tables;
 
 /// Every id that its methods take must come from its own descriptions, and must not name an
@@ -18,6 +20,8 @@ use tables::Tables;
 pub struct MachineFunction<'a> {
     raw: *mut DtFunction,
     tables: &'static Tables,
+    /// The last call's mask, and what it preserves. Most calls have the same.
+    last_mask: Cell<(*const u32, RegSet)>,
     pub ir: IrFunction<'a>,
 }
 
@@ -28,7 +32,12 @@ impl MachineFunction<'_> {
     pub unsafe fn new(raw: *mut DtFunction, ir: *mut c_void) -> Self {
         // SAFETY: the caller vouches for both.
         let (ir, tables) = unsafe { (IrFunction::new(ir.cast()), Tables::of(raw)) };
-        MachineFunction { raw, tables, ir }
+        MachineFunction {
+            raw,
+            tables,
+            last_mask: Cell::new((ptr::null(), RegSet::EMPTY)),
+            ir,
+        }
     }
 
     pub fn architecture(&self) -> Architecture {

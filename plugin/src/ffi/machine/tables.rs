@@ -15,7 +15,15 @@ pub struct Tables {
     numbers: [[u32; View::COUNT]; 64],
     zero_numbers: [u32; View::COUNT],
     flags_number: u32,
+    /// One bit for each number that is a view of one register.
+    singles: Vec<usize>,
+    /// By register: the view whose bit in a call's mask says that it is preserved.
+    mask_numbers: [u32; 64],
+    /// The stack pointer, and the registers that the target lacks.
+    never_clobbered: RegSet,
 }
+
+const WORD_BITS: usize = usize::BITS as usize;
 
 /// # Safety
 /// The shim must have lent the list, and not yet reused it.
@@ -61,15 +69,31 @@ impl Tables {
             )
         };
         let (mut numbers, mut zero_numbers, mut flags_number) = ([[0; _]; _], [0; _], 0);
+        let mut singles = vec![0; registers.len().div_ceil(WORD_BITS)];
         for (register, number) in registers.iter().zip(0..) {
             match *register {
-                Reg::One(loc, view) => numbers[loc.index()][view as usize] = number,
+                Reg::One(loc, view) => {
+                    numbers[loc.index()][view as usize] = number;
+                    singles[number as usize / WORD_BITS] |= 1 << (number as usize % WORD_BITS);
+                }
                 Reg::Zero(view) => zero_numbers[view as usize] = number,
                 Reg::Flags => flags_number = number,
                 _ => {}
             }
         }
+        let mut mask_numbers = [0; _];
+        for loc in RegSet::ALL {
+            let view = match loc.bank() {
+                Bank::General => target.whole(Bank::General),
+                Bank::Vector => View::B,
+            };
+            mask_numbers[loc.index()] = numbers[loc.index()][view as usize];
+        }
+        let lacking = RegSet::ALL.filter(|loc| mask_numbers[loc.index()] == 0);
         Tables {
+            never_clobbered: lacking.collect::<RegSet>() | RegSet::of(Loc::SP),
+            mask_numbers,
+            singles,
             skimmed_opcodes: target.skimmed_opcodes(),
             architecture,
             target,
@@ -105,18 +129,24 @@ impl Tables {
         unsafe { union(&self.registers, list) }
     }
 
-    /// Like `set`, without tuples: LLVM reserves every tuple that has one reserved member.
+    /// The registers that a bit vector names. Tuples do not count: LLVM reserves every tuple that has
+    /// one reserved member.
     ///
     /// # Safety
-    /// As for `union`.
-    pub unsafe fn wholly_in(&self, list: DtRegisters) -> RegSet {
-        // SAFETY: the caller vouches for the list.
-        let numbers = unsafe { slice(list.data, list.size) };
-        let single = |number: &u16| match self.register((*number).into()) {
-            Reg::One(loc, _) => Some(loc),
-            _ => None,
-        };
-        numbers.iter().filter_map(single).collect()
+    /// `bits` must have one bit for each register.
+    pub unsafe fn wholly_in(&self, bits: *const usize) -> RegSet {
+        // SAFETY: the caller vouches for the length.
+        let words = unsafe { slice(bits, self.singles.len()) };
+        let mut found = RegSet::EMPTY;
+        for (index, (word, singles)) in words.iter().zip(&self.singles).enumerate() {
+            let mut left = word & singles;
+            while left != 0 {
+                let number = index * WORD_BITS + left.trailing_zeros() as usize;
+                found |= self.registers[number].physical();
+                left &= left - 1;
+            }
+        }
+        found
     }
 
     /// # Safety
@@ -124,16 +154,9 @@ impl Tables {
     pub unsafe fn preserved_by(&self, mask: *const u32) -> RegSet {
         // SAFETY: a mask has one bit for each register.
         let words = unsafe { slice(mask, self.registers.len().div_ceil(32)) };
-        let is_preserved = |loc: &Loc| {
-            let view = if loc.bank() == Bank::General {
-                self.target.whole(Bank::General)
-            } else {
-                View::B
-            };
-            let number = self.number(Reg::One(*loc, view));
-            // Nothing writes a register that the target lacks.
-            *loc == Loc::SP || number == 0 || words[number as usize / 32] >> (number % 32) & 1 != 0
-        };
-        RegSet::ALL.filter(is_preserved).collect()
+        let bit = |number: u32| u64::from(words[number as usize / 32] >> (number % 32) & 1);
+        let numbers = self.mask_numbers.iter();
+        let preserved = numbers.rfold(0, |bits, number| bits << 1 | bit(*number));
+        RegSet::from_bits(preserved) | self.never_clobbered
     }
 }
