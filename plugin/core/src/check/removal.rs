@@ -6,18 +6,19 @@ use super::program::{Doubt, Part, Program};
 use super::{DebugFix, require};
 use crate::dedupe::Removal;
 use crate::machine::{DebugUse, Function, Inst, InstFlags, Loc, Reg, RegSet, Width};
+use crate::target::Restrictions;
 use crate::target::behaviour::{Behaviour, Spill};
 
 pub struct RemovalChecker<'a> {
     program: Program<'a>,
-    withheld: RegSet,
+    restrictions: Restrictions,
 }
 
 impl<'a> RemovalChecker<'a> {
     pub fn new(function: &'a Function<'a>) -> Self {
         RemovalChecker {
             program: Program::of(function),
-            withheld: function.target.restrictions(function).withheld,
+            restrictions: function.target.restrictions(function),
         }
     }
 
@@ -45,6 +46,10 @@ impl<'a> RemovalChecker<'a> {
         require!(
             !function.outline.has_funclets && !function.outline.is_reentered,
             "control flow has edges that are not listed"
+        );
+        require!(
+            !self.restrictions.is_frozen,
+            "the function must stay as it is"
         );
         let inst = self
             .program
@@ -165,7 +170,7 @@ impl<'a> RemovalChecker<'a> {
             .target
             .behaviour(inst)
             .ok_or_else(|| format!("{name} is not understood"))?;
-        let untouchable = function.outline.reserved | self.withheld;
+        let untouchable = function.outline.reserved | self.restrictions.withheld;
         require!(
             !(inst.defines() | (inst.reads() - function.stack_registers)).meets(untouchable),
             "{name} uses a reserved register"
@@ -227,7 +232,7 @@ impl<'a> RemovalChecker<'a> {
             let old = program
                 .inst(block, *position)
                 .ok_or("there is no such reader")?;
-            check_renamed_operands(program.function, self.withheld, old, new)?;
+            check_renamed_operands(program.function, self.restrictions.withheld, old, new)?;
             for ((_, was), (_, is)) in old
                 .registers()
                 .zip(new.registers())

@@ -7,7 +7,7 @@ use super::features::uses_vectors;
 use super::program::{Doubt, Part, Program};
 use super::{DebugFix, require};
 use crate::dedupe::{At, Layout, Step};
-use crate::machine::{BlockId, Function, Inst, InstFlags, Loc, Object, Reg};
+use crate::machine::{BlockId, Function, Inst, InstFlags, Loc, Object, Reg, RegSet};
 use crate::target::behaviour::Behaviour;
 
 /// On success, returns what keeps the debug information true.
@@ -20,8 +20,11 @@ pub fn check_step(
         !function.outline.has_funclets && !function.outline.is_reentered,
         "control flow has edges that are not listed"
     );
+    let restrictions = function.target.restrictions(function);
+    require!(!restrictions.is_frozen, "the function must stay as it is");
     let mut proof = Proof {
         function,
+        withheld: restrictions.withheld,
         program: Program::of(function),
         fixes: Vec::new(),
     };
@@ -114,6 +117,7 @@ pub fn check_step(
 
 struct Proof<'a> {
     function: &'a Function<'a>,
+    withheld: RegSet,
     program: Program<'a>,
     fixes: Vec<DebugFix>,
 }
@@ -141,6 +145,10 @@ impl<'a> Proof<'a> {
         require!(
             !first.writes().meets(function.outline.reserved),
             "{name} writes a reserved register"
+        );
+        require!(
+            !(first.reads() | first.writes()).meets(self.withheld),
+            "{name} uses a withheld register"
         );
         Ok(first)
     }

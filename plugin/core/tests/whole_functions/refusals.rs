@@ -179,6 +179,9 @@ fn results_that_are_not_in_place() {
     refuse_removal(&code, "edges that are not listed", |program, _| {
         outline(program).is_reentered = true
     });
+    refuse_removal(&code, "must stay as it is", |program, _| {
+        program.traits.push("naked")
+    });
     refuse_removal(&code, "no such instruction", |_, removal| {
         removal.position = 9
     });
@@ -349,6 +352,28 @@ fn wrong_hoists() {
         (1..3).for_each(|arm| blocks[arm][1] = compare(1, View::X, 0));
         (blocks[2][0], blocks[2][2]) = (compare(1, View::X, 1), select(3, 4, 5));
     });
+}
+
+#[test]
+fn steps_that_later_passes_forbid() {
+    let arm = vec![constant(16, 1), opaque(0, 16, 0), ret()];
+    let blocks = vec![vec![jump_on(0, View::X, 1), jump(2)], arm.clone(), arm];
+    let step = Step::Hoist {
+        from: [at(1, 0), at(2, 0)],
+        to: at(0, 0),
+    };
+    let check = |attribute| {
+        let mut program = function(blocks.clone(), Stage::Final);
+        program.traits.push(attribute);
+        let function = program.function();
+        check_step(&function, &Layout::of(&function), &step)
+    };
+    assert_eq!(check("nounwind").err(), None);
+    assert_reason(check("naked"), "must stay as it is");
+    assert_reason(
+        check("branch-protection-pauth-lr"),
+        "uses a withheld register",
+    );
 }
 
 #[test]
