@@ -44,6 +44,11 @@ pub trait Rewrite: Sync {
         None
     }
 
+    /// Whether it is tried only once in each block, since its trials take long and mostly fail again.
+    fn is_costly(&self) -> bool {
+        false
+    }
+
     /// Finds its candidates, and offers an edit for each to `Search::commit`.
     fn run(&self, search: &mut Search);
 }
@@ -83,13 +88,16 @@ pub fn improve(window: &mut Window, rewrites: &[&dyn Rewrite], may_rewrite: &dyn
         window,
         may_rewrite,
     };
-    for _ in 0..ROUND_LIMIT {
-        let made = search.changes().len();
-        for rewrite in rewrites {
-            rewrite.run(&mut search);
-        }
-        if search.changes().len() == made {
-            break;
+    let is_chain = search.spans_blocks();
+    // By rewrite: how many changes there were when it last began.
+    let mut last_seen = vec![None; rewrites.len()];
+    for round in 0..ROUND_LIMIT {
+        for (rewrite, last_seen) in rewrites.iter().zip(&mut last_seen) {
+            let made = Some(search.changes().len());
+            let is_spent = rewrite.is_costly() && (is_chain || round > 0);
+            if std::mem::replace(last_seen, made) != made && !is_spent {
+                rewrite.run(&mut search);
+            }
         }
     }
 }

@@ -12,6 +12,7 @@ use crate::machine::{
     Access, Function, Loc, PerRegister, Place, REGISTER_LIMIT, RegSet, Stage, Update,
 };
 use crate::window::{CellId, Context, Kind, Miss, Node, Techniques, Transaction, Value, Window};
+use std::cell::LazyCell;
 
 /// The most groups of one walk.
 const GROUP_LIMIT: usize = 4;
@@ -57,6 +58,10 @@ impl Rewrite for Multiple {
             .clone()
             .any(|one| !one.access.is_single() || one.access.update.is_some())
             || words.nth(1).is_some() && survey.has_run()
+    }
+
+    fn is_costly(&self) -> bool {
+        true
     }
 
     fn run(&self, search: &mut Search) {
@@ -238,7 +243,8 @@ fn make_list(
         return Err(Miss::NoGain);
     }
     let data: PerRegister<_> = group.iter().map(|cell| value_of(tx, *cell)).collect();
-    let orders = rising_registers(tx, &data, if walks_on { compact } else { RegSet::ALL });
+    let among = if walks_on { compact } else { RegSet::ALL };
+    let orders = rising_registers(tx, &data, source, among);
     if orders.is_empty() {
         return Err(Miss::NoRegister);
     }
@@ -378,7 +384,14 @@ fn gather(tx: &mut Transaction, cells: &[CellId], source: Value) -> Result<usize
 }
 
 /// Rising registers for the values, those choices first that rename fewest.
-fn rising_registers(window: &Window, values: &[Value], among: RegSet) -> Vec<PerRegister<Loc>> {
+fn rising_registers(
+    window: &Window,
+    values: &[Value],
+    base: Value,
+    among: RegSet,
+) -> Vec<PerRegister<Loc>> {
+    let spans = LazyCell::new(|| window.spans());
+    let ignored: Vec<_> = values.iter().copied().chain([base]).collect();
     let mut orders = vec![(0, PerRegister::<Loc>::new())];
     for (index, &value) in values.iter().enumerate() {
         let (Some(Place::Reg(home)), false) =
@@ -387,9 +400,14 @@ fn rising_registers(window: &Window, values: &[Value], among: RegSet) -> Vec<Per
             return Vec::new();
         };
         // A value that moves to a high register makes its other instructions long.
-        let choices = (window.alternatives(value) & window.function().target.compact_registers()
-            | RegSet::of(home))
-            & among;
+        let mut others = window.alternatives(value) & window.function().target.compact_registers();
+        if !others.is_empty()
+            && !orders.is_empty()
+            && let Ok(spans) = &*spans
+        {
+            others -= window.closed_to(value, spans, &ignored);
+        }
+        let choices = (others | RegSet::of(home)) & among;
         let extend = |(renamed, order): (u32, PerRegister<Loc>)| {
             let higher =
                 choices.filter(move |register| order.last().is_none_or(|last| last < register));

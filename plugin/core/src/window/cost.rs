@@ -72,8 +72,7 @@ impl Window<'_> {
             Some(cost) if !is_edited && !self.is_renamed(node) => {
                 cost.sizes[usize::from(are_flags_live_after)]
             }
-            _ => (self.lower_node(node))
-                .map_or(0, |new| target.size(&new.inst, are_flags_live_after)),
+            _ => (self.bare_inst(node)).map_or(0, |inst| target.size(&inst, are_flags_live_after)),
         }
     }
 

@@ -35,6 +35,16 @@ impl Window<'_> {
         }
     }
 
+    /// Enough of a node's instruction to tell its size.
+    pub(super) fn bare_inst(&self, node: &Node) -> Option<Inst> {
+        match node {
+            Node::Fixed { index, .. } => self.lower_fixed(&self.fixed[*index]),
+            Node::Op(node) => {
+                (self.function.target).encode(&self.in_registers(&node.op), self.inst(node.step).id)
+            }
+        }
+    }
+
     fn place_of(&self, value: Value) -> Place {
         self.home(value).expect("the window has settled")
     }

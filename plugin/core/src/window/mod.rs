@@ -99,6 +99,10 @@ impl<'a> Window<'a> {
         }
     }
 
+    pub fn spans_blocks(&self) -> bool {
+        self.steps.iter().any(|step| step.inst().is_none())
+    }
+
     pub fn block_of(&self, step: usize) -> BlockId {
         match self.steps[step] {
             Step::Inst { block, .. } => block,

@@ -109,6 +109,24 @@ fn is_objectionable(window: &Window, whole: &Node) -> bool {
 }
 
 impl Window<'_> {
+    /// The registers that a value cannot get whatever else moves: those that a call within its life
+    /// overwrites, and those of values that must stay where they are, apart from the `ignored`.
+    pub fn closed_to(&self, value: Value, spans: &[Span], ignored: &[Value]) -> RegSet {
+        let (span, mut closed) = (spans[value.index()], RegSet::EMPTY);
+        for (other, other_span) in self.values().zip(spans) {
+            if other_span.overlaps(span)
+                && let Some(Place::Reg(home)) = self.home(other)
+                && choices(self, other) == RegSet::of(home)
+                && !ignored.contains(&other)
+            {
+                closed |= RegSet::of(home);
+            }
+        }
+        let last = (span.needed_until().max(0) as usize).min(self.nodes.len());
+        let crossed = (span.available_from()..last).filter_map(|at| self.fixed_at(at));
+        crossed.fold(closed, |closed, fixed| closed | fixed.clobbers)
+    }
+
     /// By value. Fails if something is read before it is written, or follows a terminator.
     pub fn spans(&self) -> Result<Vec<Span>, Miss> {
         let at_entry = |is_entry| {
