@@ -156,7 +156,9 @@ impl Spill {
 
     /// A spill slot's address is never taken, so no callee can reach it, nor a store to another object.
     pub fn may_be_overwritten(slot: u32, inst: &Inst) -> bool {
-        let is_unknown = inst.memory.is_empty() && !inst.is(InstFlags::CALL);
+        // A bundle may hold a spill beside its call.
+        let is_only_a_call = inst.is(InstFlags::CALL) && !inst.is(InstFlags::BUNDLE);
+        let is_unknown = inst.memory.is_empty() && !is_only_a_call;
         let may_be_slot = |memory: &Memory| memory.object == Object::SpillSlot(slot);
         inst.is(InstFlags::STORES) && (is_unknown || inst.memory.iter().any(may_be_slot))
     }
