@@ -351,6 +351,9 @@ typedef struct {
 uint32_t dt_insert(DtFunction *f, uint32_t block, uint32_t after,
                    const DtNewInst *inst);
 void dt_erase(DtFunction *f, uint32_t inst);
+/* One of its memory operands, which is not atomic, loses its object, type and
+ * alignment. */
+void dt_forget_address(DtFunction *f, uint32_t inst, uint32_t memory);
 void dt_set_register(DtFunction *f, uint32_t inst, uint32_t operand,
                      const DtOperand *reg);
 /* `before` is an instruction, or DT_NONE for the start of the block. */

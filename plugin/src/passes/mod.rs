@@ -10,6 +10,7 @@ mod slot_order;
 
 use crate::ffi::machine::MachineFunction;
 use crate::{guard, settings, tally};
+use dovetail_core::analysis::merged_arms::doubtful_memory;
 use dovetail_core::machine::{BlockId, Function, Host, Inst, Operand, Stage};
 use dovetail_core::settings::{Pass, Settings};
 use dovetail_core::target::Architecture;
@@ -52,6 +53,17 @@ impl Run<'_> {
     /// Runs work that edits nothing, so that a panic in it costs only the optimisation.
     pub fn planning<T>(&self, plan: impl FnOnce() -> T) -> Option<T> {
         guard::planning(self.pass, self.machine.ir, &self.settings, plan)
+    }
+
+    /// Takes from LLVM's code what if-conversion may have made untrue, so that neither a planner, a
+    /// checker nor a later pass of LLVM's builds on it. Returns whether there was any.
+    pub fn forget_doubtful_addresses(&self, function: &mut Function) -> Option<bool> {
+        let doubtful = self.planning(|| doubtful_memory(function))?;
+        for &(block, inst, memory) in &doubtful {
+            self.machine.forget_address(inst, memory);
+            function.forget(block);
+        }
+        Some(!doubtful.is_empty())
     }
 
     pub fn may_rewrite(&self) -> bool {

@@ -32,6 +32,9 @@ pub fn run(run: &Run, stage: Stage) -> bool {
     let Some(mut pairing) = prepared.flatten() else {
         return false;
     };
+    let Some(has_forgotten) = run.forget_doubtful_addresses(&mut pairing.function) else {
+        return false;
+    };
     // It ends early only after a panic, which has been reported.
     if pairing.improve_all().is_some() && run.machine.wants_remarks() {
         run.planning(|| misses::report(run, &pairing.function, &pairing.planner.context));
@@ -39,7 +42,7 @@ pub fn run(run: &Run, stage: Stage) -> bool {
     if pairing.changed {
         run.check_edit_if_strict(|| pairing.compare_live_ins());
     }
-    pairing.changed
+    pairing.changed || has_forgotten
 }
 
 fn inject(fault: Option<Fault>, plan: &mut Plan) {

@@ -5,6 +5,7 @@ pub mod forwarding;
 mod frame_link;
 pub mod liveness;
 pub mod loops;
+pub mod merged_arms;
 pub mod neighbours;
 pub mod pressure;
 pub mod readability;

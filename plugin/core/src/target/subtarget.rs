@@ -9,6 +9,11 @@ pub trait Subtarget {
     /// Whether block placement, which copies short blocks, runs after late pairing.
     fn places_blocks_after_pairing(&self) -> bool;
 
+    /// Whether LLVM's late if-conversion runs, ahead of the passes that see final instructions.
+    fn predicates_branch_arms(&self) -> bool {
+        false
+    }
+
     /// Ask `Function::features`, which keeps the answer.
     fn features(&self, function: &Function) -> Features;
 

@@ -3,7 +3,9 @@
 use super::{MachineFunction, inst_or_none};
 use crate::ffi::shim::{self, DtNewInst, DtOperand, DtPayload};
 use dovetail_core::check::DebugFix;
-use dovetail_core::machine::{BlockId, Inst, InstId, Loc, Operand, Reg, RegFlags, RegOperand};
+use dovetail_core::machine::{
+    BlockId, Inst, InstId, Loc, MemoryId, Operand, Reg, RegFlags, RegOperand,
+};
 
 impl MachineFunction<'_> {
     fn raw_register(&self, operand: &RegOperand) -> DtOperand {
@@ -71,6 +73,12 @@ impl MachineFunction<'_> {
     pub fn erase(&self, inst: InstId) {
         // SAFETY: `raw` is valid, and the id is live.
         unsafe { shim::dt_erase(self.raw, inst.0) }
+    }
+
+    /// One of its memory operands loses its object, type and alignment.
+    pub fn forget_address(&self, inst: InstId, memory: MemoryId) {
+        // SAFETY: `raw` is valid, and the ids are live.
+        unsafe { shim::dt_forget_address(self.raw, inst.0, memory.0) }
     }
 
     pub fn set_register(&self, inst: InstId, operand: usize, register: &RegOperand) {

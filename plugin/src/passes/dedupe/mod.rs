@@ -31,13 +31,17 @@ pub fn run(run: &Run) -> bool {
     let Some(mut editor) = prepared.flatten() else {
         return false;
     };
+    // An access that moves would no longer be seen to be in doubt.
+    let Some(has_forgotten) = run.forget_doubtful_addresses(&mut editor.function) else {
+        return false;
+    };
     // Either ends early only after a panic, which has been reported.
     editor.remove_all().and_then(|()| editor.share_all());
     editor
         .stale
         .iter()
         .for_each(|block| run.machine.recompute_kill_flags(*block));
-    !editor.stale.is_empty()
+    !editor.stale.is_empty() || has_forgotten
 }
 
 impl Editor<'_> {

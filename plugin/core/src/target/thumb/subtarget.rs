@@ -24,6 +24,10 @@ impl Subtarget for Thumb {
         false
     }
 
+    fn predicates_branch_arms(&self) -> bool {
+        true
+    }
+
     fn tuning(&self, function: &Function) -> Tuning {
         Tuning {
             is_in_order: function.host.has_feature("mclass"),
