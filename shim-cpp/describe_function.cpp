@@ -146,3 +146,11 @@ DtFrame dt_frame(DtFunction *F) {
           MFI.hasStackMap() || MFI.hasPatchPoint() ||
               F->MF.getFunction().hasGC()};
 }
+
+void dt_mark_named_objects(DtFunction *F, bool *IsNamed) {
+  for (const MachineBasicBlock &MBB : F->MF)
+    for (const MachineInstr &MI : MBB.instrs())
+      for (const MachineOperand &MO : MI.operands())
+        if (MO.isFI() && MO.getIndex() >= 0 && !MI.isDebugInstr())
+          IsNamed[MO.getIndex()] = true;
+}

@@ -159,3 +159,15 @@ void dt_renumber_frame(DtFunction *F, const uint32_t *NewIndex) {
     for (MachineInstr &MI : MBB.instrs())
       renumberUses(*F, MI, NewIndex);
 }
+
+void dt_remove_frame_object(DtFunction *F, uint32_t Object) {
+  F->MFI.RemoveStackObject(Object);
+  erase_if(F->MF.getVariableDbgInfo(), [&](const auto &Variable) {
+    return Variable.inStackSlot() && Variable.getStackSlot() == int(Object);
+  });
+  for (MachineBasicBlock &MBB : F->MF)
+    for (MachineInstr &MI : MBB.instrs())
+      for (MachineOperand &MO : MI.operands())
+        if (MO.isFI() && MO.getIndex() == int(Object))
+          MO.ChangeToRegister(Register(), /*isDef=*/false);
+}

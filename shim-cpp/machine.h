@@ -129,6 +129,9 @@ typedef struct {
 } DtFrame;
 
 DtFrame dt_frame(DtFunction *f);
+/* Sets the entry of each frame object that an instruction names. Debug
+ * instructions do not count. */
+void dt_mark_named_objects(DtFunction *f, bool *is_named);
 
 /* ---- Instructions ---- */
 
@@ -372,6 +375,8 @@ void dt_set_live_in(DtFunction *f, uint32_t block, uint32_t reg, bool live);
 void dt_recompute_kill_flags(DtFunction *f, uint32_t block);
 /* Frame object i becomes object new_index[i], for every object. */
 void dt_renumber_frame(DtFunction *f, const uint32_t *new_index);
+/* The object gets no place, and debug information forgets where it was. */
+void dt_remove_frame_object(DtFunction *f, uint32_t object);
 /* Gives a pool entry new contents. */
 void dt_set_literal(DtFunction *f, uint32_t entry, DtText bytes,
                     uint32_t align);

@@ -1,12 +1,48 @@
 //! `dovetail-slot-order`.
 
 use super::Run;
-use dovetail_core::check::{check_renumbered, check_slot_order};
+use dovetail_core::check::{check_renumbered, check_slot_order, check_unused};
 use dovetail_core::machine::{Function, Host, Stage};
 use dovetail_core::slots;
 use dovetail_core::window::Context;
 
 pub fn run(run: &Run) -> bool {
+    remove_unused_locals(run) | reorder(run)
+}
+
+fn remove_unused_locals(run: &Run) -> bool {
+    let machine = run.machine;
+    let planned = run.planning(|| {
+        let unused = slots::unused_locals(&machine.frame(), || machine.named_objects());
+        unused.first()?;
+        let function = Function::new(machine.target(), machine, Stage::FrameIndices);
+        let is_allowed = Context::new(&function, &run.settings).is_some()
+            && !slots::has_hidden_references(&function);
+        is_allowed.then(|| check_unused(&function, &unused).map(|()| unused))
+    });
+    match planned.flatten() {
+        Some(Ok(unused)) if run.may_rewrite() => {
+            unused
+                .iter()
+                .for_each(|local| machine.remove_frame_object(*local));
+            run.count("unused-local", unused.len() as _);
+            if machine.wants_remarks() {
+                machine.remark(
+                    None,
+                    true,
+                    "Removed",
+                    "made no room for locals that nothing uses",
+                );
+            }
+            return true;
+        }
+        Some(Err(reason)) => run.refuse(&reason),
+        _ => {}
+    }
+    false
+}
+
+fn reorder(run: &Run) -> bool {
     let machine = run.machine;
     let describe = || Function::new(machine.target(), machine, Stage::FrameIndices);
     let planned = run.planning(|| {

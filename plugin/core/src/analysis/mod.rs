@@ -1,6 +1,7 @@
 //! Facts about a function that take work to find. Nothing here changes code or decides anything.
 
 mod aliasing;
+pub mod contents;
 pub mod forwarding;
 mod frame_link;
 pub mod liveness;

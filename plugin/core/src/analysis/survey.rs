@@ -1,8 +1,9 @@
 //! The addresses that a block uses, from its skim. A rewrite's screen reads it, so that most blocks
 //! are never described.
 
+use super::contents::Contents;
 use super::neighbours::reach;
-use crate::machine::{Access, BlockId, Function, Loc, Op, Place, SkimmedInst};
+use crate::machine::{Access, Bank, BlockId, Function, Loc, Op, Place, SkimmedInst};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::cell::OnceCell;
@@ -37,9 +38,13 @@ pub struct Survey<'a> {
     /// The address before and after each add to a register that is not reserved, sorted.
     pub stepped: SmallVec<[Address; 8]>,
     pub has_sign_extension: bool,
+    pub constant_count: u32,
+    /// It is in a vector register, takes several instructions, or is beyond an add's immediate.
+    pub has_costly_constant: bool,
     /// By register: its address, and whether an add or a move made it.
     addresses: FxHashMap<Loc, (Address, bool)>,
     has_run: OnceCell<bool>,
+    contents: OnceCell<Contents<'a>>,
 }
 
 impl<'a> Survey<'a> {
@@ -52,6 +57,9 @@ impl<'a> Survey<'a> {
             has_sign_extension: false,
             addresses: FxHashMap::default(),
             has_run: OnceCell::new(),
+            constant_count: 0,
+            has_costly_constant: false,
+            contents: OnceCell::new(),
         };
         let mut region = 0;
         for (index, inst) in function.skim(block).insts.iter().enumerate() {
@@ -73,12 +81,22 @@ impl<'a> Survey<'a> {
                 Op::Copy { to, from, view } if view == function.address_view => {
                     survey.note_sum(to, from, 0);
                 }
+                Op::Constant { bits, view, .. } => {
+                    survey.constant_count += 1;
+                    survey.has_costly_constant |= view.bank() == Bank::Vector
+                        || !function.target.add_fits((bits as i32).into());
+                }
+                Op::Insert { .. } | Op::Combine { .. } => survey.has_costly_constant = true,
                 Op::SignExtend { .. } => survey.has_sign_extension = true,
                 _ => {}
             }
         }
         survey.stepped.sort_unstable();
         survey
+    }
+
+    pub fn contents(&self) -> &Contents<'a> {
+        self.contents.get_or_init(|| Contents::of(self))
     }
 
     fn address_in(&self, place: Place) -> Option<(Address, bool)> {

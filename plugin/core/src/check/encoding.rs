@@ -73,7 +73,8 @@ fn check_moved(
     require!(!follows_terminator, "it follows a terminator");
     let is_followed = |operand: &Operand| match operand {
         Operand::Reg(register) => {
-            !register.is_implicit() && matches!(register.reg, Reg::One(..) | Reg::None)
+            (!register.is_implicit() || old.is_companion(register))
+                && matches!(register.reg, Reg::One(..) | Reg::None)
         }
         other => matches!(other, Operand::Imm(_)),
     };

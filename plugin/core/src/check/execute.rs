@@ -200,6 +200,16 @@ impl<'a> Machine<'_, 'a> {
                 let input = self.value(from);
                 (to, self.terms.low(input, bytes_of(view)))
             }
+            Op::Combine {
+                to,
+                left,
+                right,
+                how,
+                view,
+            } => {
+                let (left, right) = (self.value(left), self.value(right));
+                (to, self.terms.combined(how, left, right, bytes_of(view)))
+            }
             Op::SignExtend { to, from } => {
                 let input = self.value(from);
                 (to, self.terms.signed(input, 4, 8))
@@ -412,6 +422,17 @@ impl<'a> Machine<'_, 'a> {
                 .filter(|(loc, _)| !(keeps_sp && *loc == Loc::SP))
             {
                 self.fill(loc, Atom::Output(key, index as u16, member));
+            }
+        }
+        if !inst.is_ordered() && !inst.is(InstFlags::PSEUDO | InstFlags::META) {
+            for (_, operand) in inst.registers().filter(|(_, operand)| operand.is_def()) {
+                // The hardware clears the rest of the register.
+                if let Reg::One(loc, View::W) = operand.reg
+                    && !operand.is_implicit()
+                {
+                    let whole = self.read(loc);
+                    self.run.registers.insert(loc, self.terms.low(whole, 4));
+                }
             }
         }
     }

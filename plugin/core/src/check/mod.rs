@@ -29,7 +29,7 @@ pub use program::Doubt;
 pub use removal::RemovalChecker;
 pub use renaming::check_renaming;
 pub use sharing::check_step;
-pub use slots::{check_renumbered, check_slot_order};
+pub use slots::{check_renumbered, check_slot_order, check_unused};
 
 use crate::machine::{Function, Inst, InstFlags, Loc, REGISTER_LIMIT, RegSet, Stage};
 use crate::plan::{Plan, Source, TransferId};

@@ -1,7 +1,7 @@
-//! Proves that a new slot order only renames slots.
+//! Proves that a new slot order only renames slots, and that a local which goes was not used.
 
 use super::{Refusal, require};
-use crate::machine::{Function, Memory, MemoryId, Object, Operand};
+use crate::machine::{Function, Memory, MemoryId, Object, ObjectFlags, Operand};
 
 /// `new_index` must permute spill slots that nothing outside the code refers to.
 pub fn check_slot_order(function: &Function, new_index: &[u32]) -> Result<(), Refusal> {
@@ -16,6 +16,39 @@ pub fn check_slot_order(function: &Function, new_index: &[u32]) -> Result<(), Re
         require!(
             old == new || frame.may_reorder(old),
             "frame object {old} may not move"
+        );
+    }
+    Ok(())
+}
+
+/// Each object must be a plain local that nothing refers to.
+pub fn check_unused(function: &Function, objects: &[u32]) -> Result<(), Refusal> {
+    let frame = function.frame();
+    require!(
+        !frame.has_stack_map
+            && !function.outline.has_funclets
+            && !function.host.has_attribute("sanitize_memtag"),
+        "a table may name the locals"
+    );
+    for &object in objects {
+        let flags = frame
+            .objects
+            .get(object as usize)
+            .map(|object| object.flags);
+        require!(
+            flags == Some(ObjectFlags::FROM_ALLOCA) && frame.protector != Some(object),
+            "frame object {object} is no plain local"
+        );
+    }
+    for inst in function
+        .block_ids()
+        .flat_map(|block| &function.block(block).insts)
+    {
+        let names_one = |object: &u32| inst.operands.contains(&Operand::FrameIndex(*object as i32));
+        require!(
+            !objects.iter().any(names_one),
+            "{} uses the local",
+            function.isa.name(inst.opcode)
         );
     }
     Ok(())

@@ -3,12 +3,15 @@
 //! A term is an *atom*, of which nothing is known, or a row of bytes that are constant or taken from
 //! atoms. Each row has one form, so extracts and concatenations that give the same bytes are equal.
 
-use crate::machine::{Bank, BlockId, InstId, Loc};
+use crate::machine::{Bank, BlockId, Combination, InstId, Loc};
 use crate::plan::TransferId;
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Term(u32);
+
+/// The constant zero, from which every other is reckoned.
+const NOTHING: Term = Term(0);
 
 /// An instruction that is not understood, or the way into a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,6 +34,8 @@ pub enum Atom {
     /// What only the new code loads. Each has a number of its own.
     Extra(usize),
     Sum(Term, i64),
+    /// In so many bytes.
+    Combined(Combination, Term, Term, u8),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,13 +74,15 @@ pub struct Terms {
 
 impl Terms {
     pub fn new(word: u8, expected: usize) -> Terms {
-        Terms {
+        let mut terms = Terms {
             word,
             shapes: Vec::with_capacity(expected),
             known: FxHashMap::with_capacity_and_hasher(expected, Default::default()),
             rows: Vec::new(),
             known_rows: FxHashMap::default(),
-        }
+        };
+        assert_eq!(terms.constant(0), NOTHING);
+        terms
     }
 
     fn intern(&mut self, shape: Shape) -> Term {
@@ -103,22 +110,58 @@ impl Terms {
         self.pack(u128::from(bits).to_le_bytes().map(Byte::Constant))
     }
 
+    /// Its value, if it is a constant that a general register could hold.
+    fn number(&self, term: Term) -> Option<u64> {
+        let Shape::Row(index) = self.shapes[term.0 as usize] else {
+            return None;
+        };
+        self.rows[index]
+            .iter()
+            .try_rfold(0u64, |number, byte| match byte {
+                Byte::Constant(bits) => Some(number.checked_mul(256)? | u64::from(*bits)),
+                _ => None,
+            })
+    }
+
+    /// The low `bytes` of the result. To subtract a constant is to add its negation.
+    pub fn combined(&mut self, how: Combination, left: Term, right: Term, bytes: u8) -> Term {
+        let (left, right) = (self.low(left, bytes), self.low(right, bytes));
+        let (how, left, right) = match (how, self.number(left), self.number(right)) {
+            (_, Some(a), Some(b)) => return self.truncated(how.apply(a, b), bytes),
+            (Combination::Subtract, _, Some(b)) => (
+                Combination::Add,
+                left,
+                self.truncated(b.wrapping_neg(), bytes),
+            ),
+            (Combination::Add, Some(_), _) => (how, right, left),
+            _ => (how, left, right),
+        };
+        self.atom(Atom::Combined(how, left, right, bytes), bytes)
+    }
+
+    fn truncated(&mut self, bits: u64, bytes: u8) -> Term {
+        self.constant(bits & u64::MAX >> (64 - 8 * bytes))
+    }
+
     /// A term as a distance from one that is no sum.
     pub fn split(&self, term: Term) -> (Term, i64) {
         match self.shapes[term.0 as usize] {
             Shape::Atom(Atom::Sum(root, offset), _) => (root, offset),
-            _ => (term, 0),
+            _ => self
+                .number(term)
+                .map_or((term, 0), |number| (NOTHING, number as i64)),
         }
     }
 
     /// How far `to` lies above `from`, if that is known.
     pub fn distance(&self, from: Term, to: Term) -> Option<i64> {
         let ((a, low), (b, high)) = (self.split(from), self.split(to));
-        (a == b).then(|| high - low)
+        (a == b).then(|| high.wrapping_sub(low))
     }
 
     pub fn sum(&mut self, term: Term, amount: i64) -> Term {
         match self.split(term) {
+            (NOTHING, offset) => self.truncated(offset.wrapping_add(amount) as u64, self.word),
             (root, offset) if offset + amount == 0 => root,
             (root, offset) => self.address(Atom::Sum(root, offset + amount)),
         }

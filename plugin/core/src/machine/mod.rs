@@ -22,7 +22,8 @@ pub use inst::{Inst, InstFlags, InstId, Operand, RegFlags, RegOperand, SymbolId}
 pub use isa::{Isa, Opcode, OpcodeTable};
 pub use memory::{Memory, MemoryFlags, MemoryId, Object};
 pub use op::{
-    Access, AccessShape, Element, Op, PerRegister, Place, PoolOp, REGISTER_LIMIT, Update,
+    Access, AccessShape, Combination, Element, Op, PerRegister, Place, PoolOp, REGISTER_LIMIT,
+    Update,
 };
 pub use reg::{Bank, Loc, LocMap, Reg, RegSet, View};
 pub use skim::{Skim, SkimmedInst};

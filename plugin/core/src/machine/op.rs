@@ -191,6 +191,33 @@ impl<R: Copy + Default> Access<R> {
     }
 }
 
+/// How two registers make a third.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Combination {
+    Add,
+    Subtract,
+    /// `left | right << 32`
+    OrHigh,
+    /// `left | !right`
+    OrNot,
+}
+
+impl Combination {
+    pub fn apply(self, left: u64, right: u64) -> u64 {
+        match self {
+            Combination::Add => left.wrapping_add(right),
+            Combination::Subtract => left.wrapping_sub(right),
+            Combination::OrHigh => left | right << 32,
+            Combination::OrNot => left | !right,
+        }
+    }
+
+    /// Whether LLVM ends a long constant with it.
+    pub fn builds_constants(self) -> bool {
+        self == Combination::OrHigh
+    }
+}
+
 /// `R` is a place in real code, and a value inside a planner.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Op<R: Default> {
@@ -219,6 +246,13 @@ pub enum Op<R: Default> {
         view: View,
         byte: u8,
         bits: u16,
+    },
+    Combine {
+        to: R,
+        left: R,
+        right: R,
+        how: Combination,
+        view: View,
     },
     /// From four bytes to eight.
     SignExtend {
@@ -278,6 +312,19 @@ impl<R: Copy + Default> Op<R> {
                 byte,
                 bits,
             },
+            Op::Combine {
+                to,
+                left,
+                right,
+                how,
+                view,
+            } => Op::Combine {
+                left: convert(left, false),
+                right: convert(right, false),
+                to: convert(to, true),
+                how,
+                view,
+            },
             Op::SignExtend { to, from } => Op::SignExtend {
                 from: convert(from, false),
                 to: convert(to, true),
@@ -303,6 +350,13 @@ impl<R: Copy + Default> Op<R> {
                 }
             }
             Op::Constant { to, .. } => visit(to, true),
+            Op::Combine {
+                to, left, right, ..
+            } => {
+                visit(left, false);
+                visit(right, false);
+                visit(to, true);
+            }
             Op::Add { to, from, .. }
             | Op::Copy { to, from, .. }
             | Op::Insert { to, from, .. }
@@ -322,6 +376,7 @@ impl<R: Copy + Default> Op<R> {
             | Op::Copy { to, .. }
             | Op::Constant { to, .. }
             | Op::Insert { to, .. }
+            | Op::Combine { to, .. }
             | Op::SignExtend { to, .. }
             | Op::Relabel { to, .. } => Some(to),
         }

@@ -90,6 +90,11 @@ pub enum View {
 impl View {
     pub const COUNT: usize = 8;
 
+    /// Those of a register's low 64 bits that it shows.
+    pub fn mask(self) -> u64 {
+        u64::MAX >> (64 - 8 * self.bytes().map_or(8, |bytes| bytes.min(8)))
+    }
+
     /// `None` for a scalable vector.
     pub fn bytes(self) -> Option<u8> {
         match self {

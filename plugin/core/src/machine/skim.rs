@@ -16,7 +16,7 @@ pub enum SkimmedInst {
 
 #[derive(Clone, Debug, Default)]
 pub struct Skim {
-    /// Those that have nothing to do with addresses are left out.
+    /// Those that have nothing to do with addresses, moves or constants are left out.
     pub insts: Vec<SkimmedInst>,
     /// Of the whole block, without unwind information, which `-g` can add.
     pub length: usize,
@@ -31,6 +31,16 @@ impl SkimmedInst {
             } => Some(access),
             _ => None,
         }
+    }
+
+    pub fn is_move(&self) -> bool {
+        matches!(
+            self,
+            SkimmedInst::Op {
+                op: Op::Copy { .. },
+                ..
+            }
+        )
     }
 
     pub fn is_barrier(&self) -> bool {

@@ -9,7 +9,7 @@ pub use misses::{Missed, list_misses};
 
 use crate::analysis::survey::Survey;
 use crate::analysis::trace::{Trace, TraceFinder};
-use crate::machine::{BlockId, Function, Stage};
+use crate::machine::{BlockId, Function, SkimmedInst, Stage};
 use crate::plan::Plan;
 use crate::rewrite::common::early;
 use crate::rewrite::{self, Rewrite};
@@ -44,9 +44,12 @@ impl<'r> Planner<'r> {
 
     /// Whether some rewrite's screen lets the block through.
     pub fn has_prospects(&self, function: &Function, block: BlockId) -> bool {
-        // Where all instructions are of one size, a gain takes two that have to do with addresses.
-        let is_too_plain =
-            || function.target.uniform_size().is_some() && function.skim(block).insts.len() < 2;
+        // Where all instructions are of one size, a gain takes a move, or two that are skimmed.
+        let is_too_plain = || {
+            function.target.uniform_size().is_some()
+                && matches!(&function.skim(block).insts[..], skimmed @ ([] | [_])
+                    if !skimmed.iter().any(SkimmedInst::is_move))
+        };
         if !early::is_worth_searching(function, &self.context.policy, block) || is_too_plain() {
             return false;
         }

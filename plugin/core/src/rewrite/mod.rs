@@ -4,16 +4,20 @@
 
 mod add_fold;
 pub mod common;
+mod constant_store;
+mod copy_fold;
+mod derive;
 mod extension_fold;
 mod flag_free;
 mod low_base;
+mod merge;
 mod multiple;
 pub mod pair;
 mod re_pair;
 
 use crate::analysis::neighbours::Partners;
 use crate::analysis::survey::Survey;
-use crate::machine::Function;
+use crate::machine::{Function, Stage, View};
 use crate::window::{Context, Miss, Transaction, Window};
 use std::ops::Deref;
 
@@ -26,10 +30,18 @@ pub const ALL: &[&dyn Rewrite] = &[
     &low_base::LowBase,
     &multiple::Multiple,
     &flag_free::FlagFree,
+    &merge::Merge,
+    &constant_store::ConstantStore,
+    &derive::Derive,
+    &copy_fold::CopyFold,
 ];
 
 /// One rewrite can make room for another, so the search repeats, at most this often.
 const ROUND_LIMIT: usize = 3;
+
+fn is_final_aarch64(function: &Function) -> bool {
+    function.stage == Stage::Final && function.address_view == View::X
+}
 
 pub trait Rewrite: Sync {
     /// Whether it is for this target and this stage.

@@ -15,9 +15,10 @@ use crate::window::{Context, Miss, Transaction, Window};
 const PARTNER_LIMIT: usize = 3;
 /// How many pairs in a row may fail to share a new base before the search for more ends.
 const SHARER_LIMIT: usize = 8;
-/// How far from the first pair another is still offered its new base, in elements: the 64 that a pair
-/// reaches, and two for rounding the base down.
-const SHARING_DISTANCE: i64 = 64 + 2;
+/// How many elements from its base a pair can be, either way.
+const PAIR_REACH: i64 = 64;
+/// How far from a new base a pair is still offered it, in elements: two more, for rounding it down.
+const SHARING_DISTANCE: i64 = PAIR_REACH + 2;
 
 pub struct Pair;
 
@@ -50,7 +51,12 @@ impl Rewrite for Pair {
         }
         for (index, &(first, _)) in lacking.iter().enumerate() {
             if is_open(search, first) {
-                let _ = search.commit(|tx| pair_with_shared_setup(tx, &lacking[index..]));
+                let between = base_between(search, &lacking[index..]).map(Setup::BaseAt);
+                let _ = between.into_iter().chain([Setup::Allowed]).find(|setup| {
+                    search
+                        .commit(|tx| pair_with_shared_setup(tx, &lacking[index..], *setup))
+                        .is_ok()
+                });
             }
         }
     }
@@ -140,17 +146,47 @@ fn pair_directly(search: &mut Search) -> Vec<(Neighbours, Miss)> {
     lacking
 }
 
+/// How far above the first pair a base lies midway to the farthest one that could share it. `None` if
+/// a base at the first pair reaches as many.
+fn base_between(window: &Window, lacking: &[(Neighbours, Miss)]) -> Option<i64> {
+    let (first, need) = lacking[0];
+    let midway = |&(pair, other_need): &(Neighbours, Miss)| {
+        let apart = distance(window, first.low, pair.low)?;
+        let above = apart - (apart / 2).div_euclid(pair.distance) * pair.distance;
+        let reaches = |offset: i64, size| {
+            offset % size == 0 && (-PAIR_REACH..PAIR_REACH).contains(&(offset / size))
+        };
+        let is_shared = reaches(-above, first.distance) && reaches(apart - above, pair.distance);
+        let is_far = !(-PAIR_REACH..PAIR_REACH - 4).contains(&(apart / pair.distance));
+        ([need, other_need] == [Miss::OutOfReach; 2]
+            && is_far
+            && is_shared
+            && is_open(window, pair))
+        .then_some(above)
+    };
+    lacking[1..]
+        .iter()
+        .filter_map(midway)
+        .max_by_key(|above| above.abs())
+}
+
 /// Joins the first pair with the instruction that it lacks, and then those that can share it.
 fn pair_with_shared_setup(
     tx: &mut Transaction,
     lacking: &[(Neighbours, Miss)],
+    setup: Setup,
 ) -> Result<(), Miss> {
     let (first, need) = lacking[0];
-    join(tx, first, Setup::Allowed)?;
+    join(tx, first, setup)?;
+    let base = if let Setup::BaseAt(above) = setup {
+        above
+    } else {
+        0
+    };
     let mut failures = 0;
     for &(pair, other_need) in &lacking[1..] {
         let is_near = distance(tx, first.low, pair.low)
-            .is_some_and(|apart| apart.abs() <= SHARING_DISTANCE * pair.distance);
+            .is_some_and(|apart| (apart - base).abs() <= SHARING_DISTANCE * pair.distance);
         if other_need == need && (is_near || need == Miss::NeedsZero) && is_open(tx, pair) {
             let is_joined = tx.if_smaller(|tx| join(tx, pair, Setup::Forbidden)).is_ok();
             failures = if is_joined { 0 } else { failures + 1 };

@@ -8,7 +8,10 @@
 mod chains;
 mod layout;
 mod spill_pairs;
+mod unused;
 mod wishes;
+
+pub use unused::{has_hidden_references, unused_locals};
 
 use crate::machine::{Frame, Function};
 use crate::window::Context;

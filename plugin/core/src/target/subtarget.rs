@@ -62,6 +62,8 @@ pub struct Tuning {
     pub store_pairs: PairTuning,
     /// A pair of loads does not get its data forwarded from a single store.
     pub stalls_pairs_after_stores: bool,
+    /// A store of 16 bytes is slow unless it is aligned to them.
+    pub splits_misaligned_stores: bool,
     pub is_in_order: bool,
     /// It runs in order, and a sum takes more than a cycle to become an address.
     pub stalls_on_new_base: bool,

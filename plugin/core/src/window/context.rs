@@ -7,6 +7,7 @@ use crate::machine::{Access, BlockId, Function, Loc, Place, RegSet, Stage};
 use crate::plan::Plan;
 use crate::settings::{Pass, Settings};
 use std::cell::OnceCell;
+use std::ops::Range;
 
 /// What the settings and the function's attributes allow.
 pub struct Policy {
@@ -86,6 +87,16 @@ impl Context {
     /// Whether a narrower store of the function may write to the eight bytes at the load's address.
     pub fn may_be_fed_narrowly(&self, function: &Function, load: &Access<Place>) -> bool {
         self.narrow_stores.may_feed(function, load)
+    }
+
+    /// How many such stores of the function go to one of these offsets, outside the stack.
+    pub fn stores_narrower_than(
+        &self,
+        function: &Function,
+        size: u8,
+        offsets: Range<i64>,
+    ) -> usize {
+        self.narrow_stores.count(function, false, size, offsets)
     }
 
     pub fn pressure(&self, function: &Function) -> &Pressure {

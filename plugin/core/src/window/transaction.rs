@@ -3,7 +3,8 @@
 
 use super::code::History;
 use super::{
-    Address, Cell, CellId, Change, Kind, Miss, Node, OpNode, Regrouped, Techniques, Value, Window,
+    Address, Cell, CellId, Change, Kind, Miss, Node, OpNode, Regrouped, Techniques, Value,
+    ValueInfo, Window,
 };
 use crate::machine::{Access, Element, Loc, Op, Place, RegSet};
 use smallvec::SmallVec;
@@ -15,6 +16,9 @@ pub(super) enum Undo {
     Replaced(usize, Node),
     Rehomed(Value, Option<Place>),
     Restricted(Value, RegSet),
+    Redescribed(Value, ValueInfo),
+    /// A mention of a fixed instruction, by their indices.
+    Redirected(usize, usize, Value),
 }
 
 /// How long everything that only grows was when an attempt began.
@@ -104,6 +108,10 @@ impl Transaction<'_, '_> {
                 Undo::Removed(position, node) => window.nodes.insert(position, node),
                 Undo::Replaced(position, node) => window.nodes[position] = node,
                 Undo::Rehomed(value, home) => window.homes[value.index()] = home,
+                Undo::Redescribed(value, info) => window.values[value.index()] = info,
+                Undo::Redirected(fixed, mention, value) => {
+                    window.fixed[fixed].mentions[mention].value = value
+                }
                 Undo::Restricted(value, allowed) => window.values[value.index()].allowed = allowed,
             }
         }
@@ -197,6 +205,48 @@ impl Transaction<'_, '_> {
         Ok(())
     }
 
+    /// Makes one value of two with the same bits, in a register that suits both. The definition of
+    /// `later` has been removed.
+    pub fn coalesce(&mut self, earlier: Value, later: Value) -> Result<(), Miss> {
+        let may_yield = |gone: Value, kept: Value| {
+            !self[gone].is_entry
+                && !self[gone].is_exit
+                && (self.home(gone) == self.home(kept)
+                    || self.lives_in(kept, self.alternatives(gone)))
+        };
+        let mut orders = [(earlier, later), (later, earlier)].into_iter();
+        let (gone, kept) = orders
+            .find(|(gone, kept)| may_yield(*gone, *kept))
+            .ok_or(Miss::NoRegister)?;
+        let (old, other) = (self[kept], self[gone]);
+        self.0.undo.push(Undo::Redescribed(kept, old));
+        self.0.values[kept.index()] = ValueInfo {
+            address: self[earlier].address,
+            allowed: old.allowed & other.allowed,
+            is_constrained: old.is_constrained || other.is_constrained,
+            bytes_read_by_fixed: old.bytes_read_by_fixed.max(other.bytes_read_by_fixed),
+            companion: old.companion.or(other.companion),
+            ..old
+        };
+        for position in self.users(gone).collect::<SmallVec<[usize; 8]>>() {
+            match self.nodes[position] {
+                Node::Op(node) => self.set_op(
+                    position,
+                    node.op
+                        .map(|value, _| if value == gone { kept } else { value }),
+                ),
+                Node::Fixed { index, .. } => {
+                    let mentions = self.0.fixed[index].mentions.iter_mut().enumerate();
+                    for (number, mention) in mentions.filter(|(_, mention)| mention.value == gone) {
+                        mention.value = kept;
+                        self.0.undo.push(Undo::Redirected(index, number, gone));
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Returns the old home.
     pub(super) fn set_home(&mut self, value: Value, home: Option<Place>) -> Option<Place> {
         let old = std::mem::replace(&mut self.0.homes[value.index()], home);
@@ -224,9 +274,12 @@ impl Transaction<'_, '_> {
                 (address.distance_to(start))
                     .is_some_and(|apart| apart < element.size.into() && -apart < size.into())
             };
-            regrouped
-                .originals
-                .extend(self.originals(part).iter().filter(overlaps).copied());
+            // Two parts may be the halves of one original.
+            for original in self.originals(part).iter().filter(overlaps) {
+                if !regrouped.originals.contains(original) {
+                    regrouped.originals.push(*original);
+                }
+            }
             regrouped.memory.extend_from_slice(self.memory_of(*part));
             if let Some(apart) = address.distance_to(self[*part].address) {
                 let known = apart | i64::from(self[*part].align);

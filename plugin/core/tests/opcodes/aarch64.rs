@@ -90,7 +90,55 @@ fn arithmetic() -> Cases {
         byte,
         bits: 0xbeef,
     };
+    let vector = |bits, view| Op::Constant {
+        to: v(1),
+        bits,
+        view,
+    };
+    let combine = |left, how, view| Op::Combine {
+        to,
+        left,
+        right: x(3),
+        how,
+        view,
+    };
     let plain = [
+        ("add w1, w2, w3", combine(from, Combination::Add, View::W)),
+        ("add x1, x2, x3", combine(from, Combination::Add, View::X)),
+        (
+            "sub x1, x2, x3",
+            combine(from, Combination::Subtract, View::X),
+        ),
+        (
+            "neg w1, w3",
+            combine(Place::Zero, Combination::Subtract, View::W),
+        ),
+        ("orn w1, w2, w3", combine(from, Combination::OrNot, View::W)),
+        (
+            "mvn x1, x3",
+            combine(Place::Zero, Combination::OrNot, View::X),
+        ),
+        (
+            "orr x1, x2, x3, lsl #32",
+            combine(from, Combination::OrHigh, View::X),
+        ),
+        (
+            "fmov s1, #-0.125",
+            vector((-0.125f32).to_bits().into(), View::S),
+        ),
+        ("fmov s1, #31.0", vector(31f32.to_bits().into(), View::S)),
+        ("fmov d1, #1.9375", vector(1.9375f64.to_bits(), View::D)),
+        ("fmov d1, #-2.0", vector((-2f64).to_bits(), View::D)),
+        ("fmov d1, #100.0", vector(100f64.to_bits(), View::D)),
+        (
+            "movi d1, #0xff0000ffff00ff",
+            vector(0xff_0000_ffff_00ff, View::D),
+        ),
+        ("movi v1.2s, #7", vector(0x7_0000_0007, View::D)),
+        (
+            "movi v1.2s, #0x86, lsl #24",
+            vector(0x8600_0000_8600_0000, View::D),
+        ),
         ("movz w1, #0", constant(0, View::W)),
         ("movz x1, #0xbeef, lsl #48", constant(0xbeef << 48, View::X)),
         ("movn w1, #0xbeef, lsl #16", constant(0x4110_ffff, View::W)),
@@ -139,15 +187,32 @@ fn arithmetic() -> Cases {
             Op::Add { to, from, amount },
         )
     });
+    let patterns = [
+        (0x5555_5555, View::W),
+        (0x00ff_ff00, View::W),
+        (0xe007_e007, View::W),
+        (0x3c3c_3c3c_3c3c_3c3c, View::X),
+        (0x8000_0001_8000_0001, View::X),
+        (0xffc0_0000_0000_03ff, View::X),
+        (0x0000_0fff_ffff_f000, View::X),
+    ];
+    let patterns = patterns.map(|(bits, view)| {
+        let letter = if view == View::W { 'w' } else { 'x' };
+        (
+            format!("orr {letter}1, {letter}zr, #{bits:#x}"),
+            constant(bits, view),
+        )
+    });
     plain
         .into_iter()
         .map(|(text, op)| (text.to_owned(), op))
         .chain(adds)
+        .chain(patterns)
         .collect()
 }
 
 /// What looks like a known instruction to a careless table.
-const LOOK_ALIKES: [&str; 16] = [
+const LOOK_ALIKES: [&str; 24] = [
     "ldnp x1, x2, [x3]",
     "ldtr x1, [x3]",
     "ldar x1, [x3]",
@@ -162,7 +227,15 @@ const LOOK_ALIKES: [&str; 16] = [
     "orr x1, x2, x3",
     "orr x1, xzr, x2, lsl #1",
     "orr v1.16b, v2.16b, v3.16b",
-    "movi d1, #0xff",
+    "movi v1.2d, #0xff",
+    "movi v1.4s, #7",
+    "movi v1.2s, #7, msl #8",
+    "fmov v1.2d, #2.0",
+    "orr x1, x2, #0xff",
+    "orr x1, x2, x3, lsr #32",
+    "orn x1, x2, x3, lsl #1",
+    "add x1, x2, x3, lsl #1",
+    "sub x1, x2, w3, sxtw",
     "sxth x1, w2",
 ];
 

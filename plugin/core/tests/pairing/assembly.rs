@@ -7,6 +7,8 @@ use std::sync::LazyLock;
 /// Stands for every instruction that Dovetail does not understand.
 const OPAQUE: &str = "EORXrr";
 
+const SINGLES: [(&str, &str); 4] = [("R", "ui"), ("UR", "i"), ("R", "pre"), ("R", "post")];
+
 pub static ISA: LazyLock<&Isa> = LazyLock::new(|| TARGET.isa());
 
 pub static TARGET: LazyLock<AArch64> = LazyLock::new(|| {
@@ -22,20 +24,25 @@ pub static TARGET: LazyLock<AArch64> = LazyLock::new(|| {
         "MOVZWi",
         "MOVZXi",
         "MOVKXi",
-        "LDRHHui",
-        "STRHHui",
     ];
     names.extend(
         "B Bcc BL CBNZW CBZX CSELXr EH_LABEL RET SUBSWri SUBSXri FMOVDr ORRv16i8".split(' '),
     );
+    names.extend(
+        "MOVNWi MOVNXi MOVKWi ORRWri ORRXri ADDWrs ADDXrs SUBWrs SUBXrs ORNWrs ORNXrs \
+         FMOVSi FMOVDi MOVID MOVIv2i32"
+            .split(' '),
+    );
     for stem in [
         "LD_W", "LD_X", "LD_SW", "ST_W", "ST_X", "LD_S", "LD_D", "LD_Q", "ST_S", "ST_D", "ST_Q",
     ] {
-        let singles = [("R", "ui"), ("UR", "i"), ("R", "pre"), ("R", "post")];
         let pairs = [("P", "i"), ("P", "pre"), ("P", "post")];
-        for (kind, suffix) in singles.into_iter().chain(pairs) {
+        for (kind, suffix) in SINGLES.into_iter().chain(pairs) {
             names.push((stem.replace('_', kind) + suffix).leak());
         }
+    }
+    for stem in ["LD_BB", "ST_BB", "LD_HH", "ST_HH"] {
+        names.extend(SINGLES.map(|(kind, suffix)| &*(stem.replace('_', kind) + suffix).leak()));
     }
     AArch64::new(
         names,
@@ -87,6 +94,56 @@ pub fn access(is_store: bool, element: Element, data: u32, base: u32, offset: i6
 pub fn add(to: u32, from: u32, amount: i64) -> Inst {
     let (to, from) = (x(to), x(from));
     encode(Op::Add { to, from, amount })
+}
+
+pub fn constant(to: u32, bits: u64, view: View) -> Inst {
+    let to = match view.bank() {
+        Bank::Vector => Place::Reg(Loc::v(to)),
+        Bank::General => x(to),
+    };
+    encode(Op::Constant { to, bits, view })
+}
+
+pub fn insert(to: u32, byte: u8, bits: u16) -> Inst {
+    let (to, view) = (x(to), View::X);
+    encode(Op::Insert {
+        to,
+        from: to,
+        view,
+        byte,
+        bits,
+    })
+}
+
+pub fn combine(how: Combination, view: View, to: u32, left: Place, right: u32) -> Inst {
+    let (to, right) = (x(to), x(right));
+    encode(Op::Combine {
+        to,
+        left,
+        right,
+        how,
+        view,
+    })
+}
+
+pub fn copy(view: View, to: u32, from: u32) -> Inst {
+    let (to, from) = (x(to), x(from));
+    encode(Op::Copy { to, from, view })
+}
+
+/// Something that is not understood, in W registers.
+pub fn narrow_opaque(to: u32, a: u32, b: u32) -> Inst {
+    let mut inst = opaque(to, a, b);
+    for operand in &mut inst.operands {
+        if let Operand::Reg(RegOperand {
+            reg: Reg::One(_, view),
+            ..
+        }) = operand
+        {
+            *view = View::W;
+        }
+    }
+    inst
 }
 
 pub fn opaque(to: u32, a: u32, b: u32) -> Inst {

@@ -13,7 +13,7 @@ use dovetail_core::window::{Context, Kind, Node};
 const HALF: Element = Element::plain(2, View::W);
 
 /// A new instruction. For each of its registers, the old instructions that it claims.
-fn built(program: &Program, mut inst: Inst, claimed: &[&[u32]]) -> Planned {
+pub fn built(program: &Program, mut inst: Inst, claimed: &[&[u32]]) -> Planned {
     inst.memory.clear();
     let mut claims = Vec::new();
     for (olds, register) in claimed.iter().zip(0..) {
@@ -33,14 +33,14 @@ fn built(program: &Program, mut inst: Inst, claimed: &[&[u32]]) -> Planned {
     }
 }
 
-fn kept(program: &Program, index: usize) -> Planned {
+pub fn kept(program: &Program, index: usize) -> Planned {
     Planned {
         inst: program.blocks[0][index].clone(),
         source: Source::Kept,
     }
 }
 
-fn verdict(program: &Program, code: impl Into<Vec<Planned>>) -> Result<(), Refusal> {
+pub fn verdict(program: &Program, code: impl Into<Vec<Planned>>) -> Result<(), Refusal> {
     let part = BlockPlan {
         block: BlockId::ENTRY,
         detour: Vec::new(),
@@ -52,28 +52,9 @@ fn verdict(program: &Program, code: impl Into<Vec<Planned>>) -> Result<(), Refus
 }
 
 #[track_caller]
-fn assert_refusal(verdict: Result<(), Refusal>, reason: &str) {
+pub fn assert_refusal(verdict: Result<(), Refusal>, reason: &str) {
     let refusal = verdict.expect_err("it is wrong");
     assert!(refusal.contains(reason), "refused because {refusal}");
-}
-
-fn constant(to: u32, bits: u64, view: View) -> Inst {
-    encode(Op::Constant {
-        to: x(to),
-        bits,
-        view,
-    })
-}
-
-fn insert(to: u32, byte: u8, bits: u16) -> Inst {
-    let (to, view) = (x(to), View::X);
-    encode(Op::Insert {
-        to,
-        from: to,
-        view,
-        byte,
-        bits,
-    })
 }
 
 /// Copies a word and two halfwords from x0 to `to`.

@@ -55,6 +55,26 @@ fn slot_orders() {
 }
 
 #[test]
+fn unused_locals() {
+    let verdict = |program: &Program, object| check_unused(&program.function(), &[object]);
+    let plain = || reloading(0, [8, 8]);
+    assert_eq!(verdict(&plain(), 2), Ok(()));
+    assert_refusal(verdict(&reloading(2, [8, 8]), 2), "uses the local");
+    for object in [1, 3] {
+        assert_refusal(verdict(&plain(), object), "no plain local");
+    }
+    let [mut protected, mut in_a_block, mut mapped, mut tagged] = [(); 4].map(|()| plain());
+    protected.frame.protector = Some(2);
+    in_a_block.frame.objects[2].flags |= ObjectFlags::IN_LOCAL_BLOCK;
+    mapped.frame.has_stack_map = true;
+    tagged.traits.push("sanitize_memtag");
+    assert_refusal(verdict(&protected, 2), "no plain local");
+    assert_refusal(verdict(&in_a_block, 2), "no plain local");
+    assert_refusal(verdict(&mapped, 2), "a table may name");
+    assert_refusal(verdict(&tagged, 2), "a table may name");
+}
+
+#[test]
 fn renumbered_slots() {
     let before = reloading(0, [8, 16]);
     let verdict =

@@ -22,6 +22,13 @@ pub fn scramble(value: u64) -> u64 {
     product ^ product >> 29
 }
 
+fn in_view(value: u64, view: View) -> u64 {
+    match view {
+        View::W => (value as u32).into(),
+        _ => value,
+    }
+}
+
 /// x1 starts `overlap` bytes above x0.
 pub fn run<'a>(code: impl IntoIterator<Item = &'a Inst>, overlap: i64) -> Observed {
     let mut machine = Machine {
@@ -74,20 +81,38 @@ impl Machine {
                 from,
                 byte,
                 bits,
-                ..
+                view,
             }) => {
                 let shift = 8 * byte;
-                (
-                    to,
-                    self.read(from) & !(0xffff << shift) | u64::from(bits) << shift,
-                )
+                let whole = self.read(from) & !(0xffff << shift) | u64::from(bits) << shift;
+                (to, in_view(whole, view))
+            }
+            Some(Op::Combine {
+                to,
+                left,
+                right,
+                how,
+                view,
+            }) => {
+                let (left, right) = (self.read(left), self.read(right));
+                let whole = match how {
+                    Combination::Add => left.wrapping_add(right),
+                    Combination::Subtract => left.wrapping_sub(right),
+                    Combination::OrHigh => left | right << 32,
+                    Combination::OrNot => left | !right,
+                };
+                (to, in_view(whole, view))
             }
             Some(other) => unreachable!("{other:?} is not in the test's instruction set"),
             None => {
-                let locs = inst.registers().flat_map(|(_, operand)| operand.reg.locs());
-                let places: Vec<_> = locs.map(Place::Reg).collect();
-                let mixed = scramble(self.read(places[1])) ^ self.read(places[2]);
-                (places[0], mixed)
+                let operand = |(_, operand): (usize, &RegOperand)| match operand.reg {
+                    Reg::One(loc, view) => Some((Place::Reg(loc), view)),
+                    _ => None,
+                };
+                let operands: Vec<_> = inst.registers().filter_map(operand).collect();
+                let input = |index: usize| in_view(self.read(operands[index].0), operands[index].1);
+                let (to, view) = operands[0];
+                (to, in_view(scramble(input(1)) ^ input(2), view))
             }
         };
         self.write(to, value);

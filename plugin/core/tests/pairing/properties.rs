@@ -2,6 +2,7 @@
 
 use crate::assembly::*;
 use crate::host::{Program, USABLE};
+use crate::idioms;
 use crate::interpreter::run;
 use crate::mutations::rename;
 use dovetail_core::machine::*;
@@ -136,6 +137,11 @@ fn idiom() -> impl Strategy<Value = Vec<Inst>> {
         1 => through_a_sum,
         1 => pair_in_a_run,
         1 => constant,
+        1 => idioms::copied_fields(),
+        1 => idioms::constant_fields(),
+        1 => idioms::stored_constant(),
+        1 => idioms::related_constants(),
+        1 => idioms::moved_result(),
     ]
 }
 

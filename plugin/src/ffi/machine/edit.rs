@@ -183,6 +183,21 @@ impl MachineFunction<'_> {
         unsafe { shim::dt_remove_literals(self.raw, entries.as_ptr(), entries.len()) }
     }
 
+    /// By frame object: whether an instruction names it.
+    pub fn named_objects(&self) -> Vec<bool> {
+        // SAFETY: `raw` is valid, and there is an entry for each of its objects.
+        unsafe {
+            let mut is_named = vec![false; shim::dt_frame(self.raw).object_count];
+            shim::dt_mark_named_objects(self.raw, is_named.as_mut_ptr());
+            is_named
+        }
+    }
+
+    pub fn remove_frame_object(&self, object: u32) {
+        // SAFETY: `raw` is valid, and the checker has seen that only debug instructions name the object.
+        unsafe { shim::dt_remove_frame_object(self.raw, object) }
+    }
+
     /// `new_index` has an entry for each frame object.
     pub fn renumber_frame(&self, new_index: &[u32]) {
         // SAFETY: `raw` is valid, and the checker has seen that every object has an entry.

@@ -12,6 +12,8 @@ const BASE_LIMIT: usize = 4;
 pub enum Setup {
     Forbidden,
     Allowed,
+    /// A new base, so many bytes above the pair, or as near there as one add gets.
+    BaseAt(i64),
 }
 
 #[derive(Clone, Copy)]
@@ -147,15 +149,22 @@ pub fn bases_for(
             bases.push(base(hoisted, from, offset, Techniques::OTHER_BASE));
         }
     }
-    if setup == Setup::Allowed && bases.is_empty() {
+    if setup != Setup::Forbidden && bases.is_empty() {
         let new = |(from, own): (Value, i64)| {
             // A round address also suits the pairs of other sizes that may want to share it.
-            let amounts = [
+            let round = [
                 own - address.offset.rem_euclid(16),
                 own,
                 own & !0xfff,
                 (own | 0xfff) + 1,
             ];
+            let amounts = match setup {
+                Setup::BaseAt(above) => {
+                    let wanted = own + above;
+                    [wanted, wanted & !0xfff, (wanted | 0xfff) + 1, wanted]
+                }
+                _ => round,
+            };
             let amount = amounts
                 .into_iter()
                 .find(|amount| target.add_fits(*amount) && fits(own - amount))?;

@@ -280,7 +280,11 @@ impl Meeting {
     }
 }
 
-fn consult_target(window: &Window, cells: [CellId; 2], pair: &Access<Value>) -> Result<(), Miss> {
+pub fn consult_target(
+    window: &Window,
+    cells: [CellId; 2],
+    pair: &Access<Value>,
+) -> Result<(), Miss> {
     let function = window.function();
     let (tuning, needed) = (
         function.tuning(),

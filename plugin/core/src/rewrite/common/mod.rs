@@ -2,6 +2,7 @@
 //! says so if it settles.
 
 pub mod bases;
+pub mod constants;
 pub mod early;
 pub mod join;
 pub mod motion;

@@ -1,6 +1,7 @@
 //! Making two accesses of different kinds alike, so that one pair can do both.
 
 use super::bases::Setup;
+use super::constants::store_from_other_bank;
 use super::reads::may_read;
 use crate::machine::{Access, Bank, Element, Object, Op, Place, Stage, View};
 use crate::window::{CellId, Miss, Node, Techniques, Transaction, Value, Window};
@@ -54,6 +55,9 @@ pub fn is_read_narrowly(window: &Window, value: Value) -> bool {
         Some(Op::Copy { from, view, .. } | Op::Insert { from, view, .. }) => {
             *from != value || view.bytes() == Some(4)
         }
+        Some(Op::Combine {
+            left, right, view, ..
+        }) => ![*left, *right].contains(&value) || view.bytes() == Some(4),
         Some(Op::Add { from, .. } | Op::Relabel { from, .. }) => *from != value,
         Some(Op::SignExtend { .. } | Op::Constant { .. }) | None => true,
     };
@@ -113,11 +117,14 @@ fn match_banks(tx: &mut Transaction, cells: [CellId; 2], setup: Setup) -> Result
     let mut positions = cells.map(|cell| tx.position_of(cell));
     positions.sort_by_key(|position| tx.access_at(*position).element.bank() == Bank::General);
     let [vector, general] = positions;
-    if store_zero_register(tx, vector) || change_bank(tx, vector) {
+    if store_zero_register(tx, vector)
+        || change_bank(tx, vector)
+        || store_from_other_bank(tx, vector)
+    {
         Ok(())
     } else if !tx.function().features().may_add_vector_code {
         Err(Miss::Mismatch)
-    } else if change_bank(tx, general) {
+    } else if change_bank(tx, general) || store_from_other_bank(tx, general) {
         Ok(())
     } else {
         store_vector_zero(tx, general, vector.min(general), setup)
@@ -201,7 +208,7 @@ fn store_vector_zero(
     match (existing, setup) {
         (Some(zero), _) => transfer_instead(tx, position, zero),
         (None, Setup::Forbidden) => return Err(Miss::NeedsZero),
-        (None, Setup::Allowed) => {
+        (None, Setup::Allowed | Setup::BaseAt(_)) => {
             let to = tx.new_value(Bank::Vector.registers());
             transfer_instead(tx, position, to);
             let view = View::whole(Bank::Vector);

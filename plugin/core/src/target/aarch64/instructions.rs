@@ -1,6 +1,7 @@
 //! Decoding and encoding the AArch64 instructions that Dovetail understands.
 
 use super::forms::{AccessForm, Addressing, Form};
+use super::immediates::*;
 use super::{AArch64, pool};
 use crate::machine::*;
 use crate::target::instructions::{Fields, InstructionSet, instruction_for};
@@ -49,23 +50,14 @@ fn add_encoding(amount: i64) -> Option<(i64, i64)> {
     }
 }
 
-fn mask_of(view: View) -> u64 {
-    if view == View::W {
-        u32::MAX.into()
-    } else {
-        u64::MAX
-    }
-}
-
 /// The form, immediate and shift of a `movz` or `movn`.
 fn constant_encoding(bits: u64, view: View) -> Option<(Form, i64, i64)> {
     let one_halfword = |form, bits: u64| {
         let shift = bits.trailing_zeros() / 16 * 16 % 64;
         (bits >> shift <= 0xffff).then_some((form, (bits >> shift) as i64, shift.into()))
     };
-    (bits & !mask_of(view) == 0).then_some(())?;
     one_halfword(Form::MoveWide(view), bits)
-        .or_else(|| one_halfword(Form::MoveWideNot(view), !bits & mask_of(view)))
+        .or_else(|| one_halfword(Form::MoveWideNot(view), !bits & view.mask()))
 }
 
 fn decode_access(form: AccessForm, fields: Fields) -> Option<Access<Place>> {
@@ -106,9 +98,19 @@ fn decode_arithmetic(form: Form, fields: Fields) -> Option<Op<Place>> {
         let from = fields.input(index)?;
         Some(Op::Copy { to, from, view })
     };
-    let constant = |bits: i64, view| {
-        let bits = bits as u64 & mask_of(view);
+    let constant = |bits: i64, view: View| {
+        let bits = bits as u64 & view.mask();
         Some(Op::Constant { to, bits, view })
+    };
+    let combine = |how, view| {
+        let (left, right) = (fields.input(1)?, fields.input(2)?);
+        Some(Op::Combine {
+            to,
+            left,
+            right,
+            how,
+            view,
+        })
     };
     match form {
         Form::Add | Form::Subtract => {
@@ -122,9 +124,21 @@ fn decode_arithmetic(form: Form, fields: Fields) -> Option<Op<Place>> {
         Form::OrShifted(view) if fields.input(1)? == Place::Zero && fields.imm(3)? == 0 => {
             copy(2, view)
         }
+        Form::OrShifted(View::X) if fields.imm(3)? == 32 => combine(Combination::OrHigh, View::X),
+        Form::AddShifted(view) if fields.imm(3)? == 0 => combine(Combination::Add, view),
+        Form::SubtractShifted(view) if fields.imm(3)? == 0 => combine(Combination::Subtract, view),
+        Form::OrNotShifted(view) if fields.imm(3)? == 0 => combine(Combination::OrNot, view),
+        Form::OrImmediate(view) if fields.input(1)? == Place::Zero => {
+            constant(decode_logical(fields.imm(2)?, view)? as i64, view)
+        }
+        Form::MoveFloatImmediate(view) => constant(decode_float(fields.imm(1)?, view) as i64, view),
         Form::OrVector if fields.input(1)? == fields.input(2)? => copy(1, View::Q),
         Form::MoveFloat(view) => copy(1, view),
         Form::MoveVectorImmediate(view) if fields.imm(1)? == 0 => constant(0, view),
+        Form::MoveVectorImmediate(View::D) => constant(decode_mask(fields.imm(1)?) as i64, View::D),
+        Form::MoveWordsImmediate => {
+            constant(decode_words(fields.imm(1)?, fields.imm(2)?) as i64, View::D)
+        }
         Form::MoveWide(view) => constant(fields.imm(1)? << fields.imm(2)?, view),
         Form::MoveWideNot(view) => constant(!(fields.imm(1)? << fields.imm(2)?), view),
         Form::MoveKeep(view) => Some(Op::Insert {
@@ -178,16 +192,53 @@ fn encoding(op: &Op<Place>) -> Option<(Form, SmallVec<[Operand; 4]>)> {
             }
         }
         Op::Constant { to, bits, view } if view.bank() == Bank::Vector => {
-            (bits == 0).then(|| {
+            let to = def(to, view);
+            let is_double = view == View::D;
+            if let Some(mask) = encode_mask(bits).filter(|_| is_double || bits == 0) {
+                (Form::MoveVectorImmediate(view), smallvec![to, Imm(mask)])
+            } else if let Some((byte, shift)) = encode_words(bits).filter(|_| is_double) {
                 (
-                    Form::MoveVectorImmediate(view),
-                    smallvec![def(to, view), Imm(0)],
+                    Form::MoveWordsImmediate,
+                    smallvec![to, Imm(byte), Imm(shift)],
                 )
-            })?
+            } else {
+                let field = encode_float(bits, view)?;
+                (Form::MoveFloatImmediate(view), smallvec![to, Imm(field)])
+            }
         }
-        Op::Constant { to, bits, view } => {
-            let (form, imm, shift) = constant_encoding(bits, view)?;
-            (form, smallvec![def(to, view), Imm(imm), Imm(shift)])
+        Op::Constant { bits, view, .. } if bits & !view.mask() != 0 => return None,
+        Op::Constant { to, bits, view } => match constant_encoding(bits, view) {
+            Some((form, imm, shift)) => (form, smallvec![def(to, view), Imm(imm), Imm(shift)]),
+            None => {
+                let (zero, imm) = (read(Place::Zero, view), encode_logical(bits, view)?);
+                (
+                    Form::OrImmediate(view),
+                    smallvec![def(to, view), zero, Imm(imm)],
+                )
+            }
+        },
+        Op::Combine {
+            to,
+            left,
+            right,
+            how,
+            view,
+        } => {
+            let (form, shift) = match how {
+                Combination::Add => (Form::AddShifted(view), 0),
+                Combination::Subtract => (Form::SubtractShifted(view), 0),
+                Combination::OrNot => (Form::OrNotShifted(view), 0),
+                Combination::OrHigh => (Form::OrShifted(view), 32),
+            };
+            (
+                form,
+                smallvec![
+                    def(to, view),
+                    read(left, view),
+                    read(right, view),
+                    Imm(shift)
+                ],
+            )
         }
         Op::Insert {
             to,
@@ -220,9 +271,9 @@ impl InstructionSet for AArch64 {
         self.forms.select(|form| {
             !matches!(
                 form,
-                Form::MoveWide(_)
-                    | Form::MoveWideNot(_)
-                    | Form::MoveKeep(_)
+                Form::AddShifted(_)
+                    | Form::SubtractShifted(_)
+                    | Form::OrNotShifted(_)
                     | Form::Page
                     | Form::CallFrameSetup
                     | Form::CallFrameDestroy
@@ -256,6 +307,7 @@ impl InstructionSet for AArch64 {
             Op::Access(access) => access.base == Place::Zero || access.data.contains(&Place::SP),
             Op::Add { from, .. } => from == Place::Zero,
             Op::Copy { from, .. } | Op::SignExtend { from, .. } => from == Place::SP,
+            Op::Combine { left, right, .. } => [left, right].contains(&Place::SP),
             Op::Constant { .. } | Op::Insert { .. } | Op::Relabel { .. } => false,
         };
         is_confused.then_some("it confuses SP and zero")

@@ -3,6 +3,7 @@
 mod behaviour;
 mod forms;
 mod hidden;
+mod immediates;
 mod instructions;
 mod moves;
 mod pool;

@@ -57,6 +57,7 @@ impl Subtarget for AArch64 {
             load_pairs: pairs("disable-ldp", "ldp-aligned-only"),
             store_pairs: pairs("disable-stp", "stp-aligned-only"),
             stalls_pairs_after_stores: cpu.starts_with("apple-") || cpu == "cyclone",
+            splits_misaligned_stores: host.has_feature("slow-misaligned-128store"),
             is_in_order: add.is_some_and(|add| add.is_in_order),
             stalls_on_new_base: add.is_some_and(|add| add.is_in_order && add.latency > 1),
         }
