@@ -43,7 +43,7 @@ impl Rewrite for CopyFold {
                 let is_candidate = matches!(*op, Op::Copy { from: Place::Reg(from), view, .. }
                     if view.bank() == Bank::General && !older.contains(from));
                 op.visit(|place, is_written| match place {
-                    Place::Reg(loc) if is_written => older = older - RegSet::of(loc),
+                    Place::Reg(loc) if is_written => older -= RegSet::of(loc),
                     _ => {}
                 });
                 is_candidate

@@ -17,6 +17,10 @@ pub fn unused_locals(frame: &Frame, named: impl FnOnce() -> Vec<bool>) -> Vec<u3
         let object = &frame.objects[*object as usize];
         object.flags == ObjectFlags::FROM_ALLOCA && object.size > 0
     };
+    // LLVM would go on realigning the stack for a local that is gone.
+    if frame.is_realigned {
+        return Vec::new();
+    }
     let mut locals: Vec<_> = (0..frame.objects.len() as u32).filter(is_local).collect();
     if !locals.is_empty() {
         let is_named = named();

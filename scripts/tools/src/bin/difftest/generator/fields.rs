@@ -69,6 +69,57 @@ impl Writer {
         }
     }
 
+    /// Copies or clears fields that just fill one access, and that stock LLVM does not merge.
+    pub(super) fn whole_record(&mut self) {
+        let layouts: [&[Type]; 4] = [
+            &[U8, U16, U8],
+            &[U16, U32, U16],
+            &[U8, U64, U32, U16, U8],
+            &[U32, U64, U64, U32, U64],
+        ];
+        let types = self.pick(&layouts).to_vec();
+        let (from, to) = (self.fields(&types), self.fields(&types));
+        let (is_copy, mut loads, mut stores) = (self.percent(70), String::new(), String::new());
+        for (source, target) in from.iter().zip(to) {
+            let mut value = self.pick(&["0", "0", "0", "0x81"]).to_owned();
+            if is_copy {
+                value = self.new_name("t");
+                loads += &format!("{} {value} = {}; ", source.ty, source.lvalue);
+            }
+            stores += &format!("{} = {value}; ", target.lvalue);
+        }
+        self.line((loads + &stores).trim_end());
+    }
+
+    /// Through a local, which is left without a use if its bytes stay in registers.
+    pub(super) fn swap_blocks(&mut self) {
+        let (bytes, alignment) = (self.pick(&[12, 16, 24, 32]), self.pick(&[8, 16, 64]));
+        let (a, b) = (self.address_of_bytes(bytes), self.address_of_bytes(bytes));
+        let held = self.new_name("held");
+        let moves = [(&held, &a), (&a, &b), (&b, &held)]
+            .map(|(to, from)| format!("__builtin_memmove({to}, {from}, {bytes});"));
+        let local = format!("char {held}[{bytes}] __attribute__((aligned({alignment})));");
+        self.line(&format!("{{ {local} {} }}", moves.join(" ")));
+    }
+
+    /// Adds a long constant to one place, and uses a relative of it in another.
+    pub(super) fn related_constants(&mut self) {
+        let first = self.rng.u64(..) >> self.pick(&[0, 20, 33, 48]);
+        let negation = first.wrapping_neg();
+        let relatives = [
+            negation,
+            negation,
+            negation & 0xffff_ffff,
+            !first,
+            first ^ 0x55_0000,
+        ];
+        for number in [first, self.pick(&relatives)] {
+            let (ty, operator) = (self.usual_integer(), self.pick(&["+=", "+=", "^=", "="]));
+            let place = self.place_of(ty).lvalue;
+            self.line(&format!("{place} {operator} ({ty}){number:#x}ull;"));
+        }
+    }
+
     pub(super) fn set_fields(&mut self) {
         let types = self.field_types();
         let places = self.fields(&types);

@@ -139,7 +139,7 @@ struct Writer {
 type Statement = fn(&mut Writer);
 
 /// Each kind of statement, and its usual weight.
-const KINDS: [(Statement, u32); 35] = [
+const KINDS: [(Statement, u32); 38] = [
     (Writer::run, 14),
     (Writer::copy, 4),
     (Writer::constant_table, 2),
@@ -174,6 +174,9 @@ const KINDS: [(Statement, u32); 35] = [
     (Writer::reloads, 2),
     (Writer::copy_fields, 3),
     (Writer::set_fields, 3),
+    (Writer::whole_record, 5),
+    (Writer::swap_blocks, 2),
+    (Writer::related_constants, 2),
     (Writer::results, 1),
 ];
 const MAX_DEPTH: usize = 4;

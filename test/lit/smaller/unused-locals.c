@@ -1,0 +1,29 @@
+// A local that no instruction names takes no room, unless a table or a tag may name it.
+// RUN: removed() { %cc -O2 -S %s -o code.s -mllvm -dovetail-stats "$@" 2>&1 | awk '$3 == "unused-local" { printf "%%s ", $5 }'; }; \
+// RUN:   test "$(removed -fstack-protector-strong)" = "swap beside_a_used_one "; \
+// RUN:   test "$(removed -march=armv8.5-a+memtag -fsanitize=memtag-stack --target=aarch64-linux-android)" = ""; \
+// RUN:   test "$(removed -mllvm -dovetail-disable=slot-order)" = ""; \
+// RUN:   test "$(removed)" = "swap beside_a_used_one "; not grep -w sp <(sed -n '/^swap:/,/End function/p' code.s)
+
+// The debugger is not sent to the place that it would have had.
+// RUN: %cc -O2 -g -c %s -o debug.o; llvm-dwarfdump --verify debug.o; \
+// RUN:   llvm-dwarfdump --name=kept debug.o > kept; grep DW_TAG_variable kept; not grep -E 'DW_OP_(fbreg|breg31)' kept
+
+struct range { double low, high; };
+int use(struct range *);
+
+void swap(struct range *a, struct range *b) { struct range kept = *a; *a = *b, *b = kept; }
+
+void beside_a_used_one(struct range *a, struct range *b) {
+  struct range shown;
+  if (use(&shown)) {
+    struct range other = *a;
+    *a = *b, *b = other;
+  }
+}
+
+void escapes(struct range *a) { struct range shown = *a; use(&shown); }
+
+// The frame would still be realigned.
+struct __attribute__((aligned(32))) aligned { long a[4]; };
+void swap_aligned(struct aligned *a, struct aligned *b) { struct aligned held = *a; *a = *b, *b = held; }
