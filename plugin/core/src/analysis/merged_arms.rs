@@ -39,13 +39,10 @@ pub fn doubtful_memory(function: &Function) -> Vec<(BlockId, InstId, MemoryId)> 
     found
 }
 
-/// A spill slot must stay known: no access to an unknown object is taken to reach it.
+/// A spill slot must stay known: no access to an unknown object is taken to reach it. An unknown
+/// object is in doubt too, since the shim tells objects only to the passes that ask about aliases.
 fn is_doubtful(memory: &Memory) -> bool {
-    match memory.object {
-        Object::SpillSlot(_) => false,
-        Object::Unknown => memory.align > 1,
-        Object::Ir(_) | Object::Constant => true,
-    }
+    !matches!(memory.object, Object::SpillSlot(_))
 }
 
 /// Whether its address is the same on every path.
