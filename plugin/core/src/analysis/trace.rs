@@ -98,6 +98,11 @@ impl Trace {
         })
     }
 
+    /// Whether its code has been in no trace before.
+    pub fn is_first_look(&self) -> bool {
+        self.gaps.is_empty() && self.first_window_limit == WINDOW_LIMIT
+    }
+
     pub fn steps<'a>(&'a self, function: &'a Function) -> Vec<Step<'a>> {
         let mut steps = Vec::new();
         let blocks = self

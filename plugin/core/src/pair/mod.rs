@@ -79,11 +79,13 @@ impl<'r> Planner<'r> {
         may_rewrite: &dyn Fn() -> bool,
     ) -> Option<(Plan, Vec<Change>)> {
         let steps = trace.steps(function);
+        let mut rewrites = self.rewrites.clone();
+        rewrites.retain(|rewrite| trace.is_first_look() || !rewrite.is_costly());
         let (mut replacements, mut changes) = (Vec::new(), Vec::new());
         for (range, live_after) in trace.windows(function, &steps) {
             let mut window =
                 Window::lift(function, &self.context, &steps[range.clone()], live_after);
-            rewrite::improve(&mut window, &self.rewrites, may_rewrite);
+            rewrite::improve(&mut window, &rewrites, may_rewrite);
             if !window.changes().is_empty() {
                 replacements.push((range, window.lower()));
                 changes.extend(window.changes());

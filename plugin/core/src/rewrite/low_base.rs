@@ -196,7 +196,7 @@ fn promising_addresses(window: &Window, longs: &[Long]) -> Vec<Address> {
 /// A base needs a free register from its first access to its last, so shorter stretches are tried
 /// where the whole is too long.
 fn best_choice(search: &mut Search, longs: &[Long]) -> Option<Choice> {
-    let (mut best, mut fewest_bytes) = (None, search.bytes());
+    let (mut best, mut fewest_bytes) = (None, search.committed_bytes());
     for address in promising_addresses(search, longs) {
         let served = longs.iter().filter(|long| long.is_short_from(address));
         let served: Vec<_> = served.map(|long| long.cell).collect();

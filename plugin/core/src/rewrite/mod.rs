@@ -100,13 +100,12 @@ pub fn improve(window: &mut Window, rewrites: &[&dyn Rewrite], may_rewrite: &dyn
         window,
         may_rewrite,
     };
-    let is_chain = search.spans_blocks();
     // By rewrite: how many changes there were when it last began.
     let mut last_seen = vec![None; rewrites.len()];
     for round in 0..ROUND_LIMIT {
         for (rewrite, last_seen) in rewrites.iter().zip(&mut last_seen) {
             let made = Some(search.changes().len());
-            let is_spent = rewrite.is_costly() && (is_chain || round > 0);
+            let is_spent = rewrite.is_costly() && round > 0;
             if std::mem::replace(last_seen, made) != made && !is_spent {
                 rewrite.run(&mut search);
             }

@@ -20,6 +20,8 @@ const GROUP_LIMIT: usize = 4;
 const ORDER_LIMIT: usize = 3;
 /// A shorter run cannot repay a base of its own.
 const NEW_BASE_WORDS: usize = 3;
+/// The size of the shortest list.
+const LIST_BYTES: u32 = 2;
 
 const MULTIPLE: Kind = Kind {
     name: "multiple",
@@ -148,37 +150,48 @@ fn runs(window: &Window) -> Vec<Vec<CellId>> {
 fn walk_if_shorter(search: &mut Search, run: &[CellId]) -> usize {
     let access = search.access_at(search.position_of(run[0]));
     let starts_at_base = search[access.base].address == search[run[0]].address;
-    let (mut best, mut fewest_bytes) = (None, search.bytes());
+    let (mut best, mut fewest_bytes) = (None, search.committed_bytes());
+    let share = |cell: &CellId| {
+        let position = search.position_of(*cell);
+        search.size_at(position, false) / search.access_at(position).data.len() as u32
+    };
+    let within_reach = run.iter().take(GROUP_LIMIT * REGISTER_LIMIT);
+    let shares: Vec<_> = within_reach.map(share).collect();
+    // What one more list would save, if it took all the words that are left.
+    let hope = |taken: usize| {
+        shares[taken..]
+            .iter()
+            .sum::<u32>()
+            .saturating_sub(LIST_BYTES)
+    };
+    let is_possible = [starts_at_base, run.len() >= NEW_BASE_WORDS];
     for has_new_base in [false, true] {
-        if if has_new_base {
-            run.len() < NEW_BASE_WORDS
-        } else {
-            !starts_at_base
-        } {
+        if !is_possible[usize::from(has_new_base)] {
             continue;
         }
         let mut note = |groups, words, bytes| {
             if bytes < fewest_bytes {
                 (best, fewest_bytes) = (Some((has_new_base, groups, words)), bytes);
             }
+            bytes < fewest_bytes + hope(words)
         };
         let _ = search.probe(|tx| walk(tx, run, has_new_base, GROUP_LIMIT, &mut note));
     }
     let Some((has_new_base, groups, words)) = best else {
         return 0;
     };
-    let outcome = search.commit(|tx| walk(tx, run, has_new_base, groups, &mut |_, _, _| {}));
+    let outcome = search.commit(|tx| walk(tx, run, has_new_base, groups, &mut |_, _, _| true));
     outcome.map_or(0, |()| words)
 }
 
 /// Makes up to `limit` groups, each as long as it can be. After each, `note` is given how many groups
-/// and words there are so far, and the bytes of the window.
+/// and words there are so far, and the bytes of the window, and says whether to go on.
 fn walk(
     tx: &mut Transaction,
     run: &[CellId],
     has_new_base: bool,
     limit: usize,
-    note: &mut dyn FnMut(usize, usize, u32),
+    note: &mut dyn FnMut(usize, usize, u32) -> bool,
 ) -> Result<(), Miss> {
     let own = tx.access_at(tx.position_of(run[0])).base;
     let mut pointer = if has_new_base {
@@ -202,8 +215,10 @@ fn walk(
             break;
         };
         (taken, techniques) = (taken + length, techniques | used);
-        note(groups, taken, tx.bytes());
-        let Some(next) = next else { break };
+        let goes_on = note(groups, taken, tx.bytes());
+        let Some(next) = next.filter(|_| goes_on) else {
+            break;
+        };
         pointer = Pointer::At(next);
     }
     tx.record(tx[run[0]].step, &MULTIPLE, techniques);

@@ -53,6 +53,7 @@ impl Window<'_> {
         }
         self.baseline.homes = self.homes.clone();
         self.baseline.lengths = self.lengths();
+        self.committed = self.baseline.lengths.clone();
     }
 
     /// Whether one of its values is not in the register where the original code has it.
@@ -104,6 +105,11 @@ impl Window<'_> {
             Some(cost) => cost.reads_flags || are_live_after && !cost.writes_flags,
             None => are_live_after,
         }
+    }
+
+    /// Without the edit that may be under way.
+    pub fn committed_bytes(&self) -> u32 {
+        self.committed.iter().map(|length| length.bytes).sum()
     }
 
     /// Of a settled window.

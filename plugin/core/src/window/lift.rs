@@ -50,6 +50,7 @@ impl<'a> Window<'a> {
             changes: Vec::new(),
             undo: Vec::new(),
             baseline: Default::default(),
+            committed: Default::default(),
         };
         let mut lifter = Lifter {
             window,

@@ -49,6 +49,8 @@ pub struct Window<'a> {
     changes: Vec<Change>,
     undo: Vec<transaction::Undo>,
     baseline: cost::Baseline,
+    /// As of the last commit.
+    committed: cost::Lengths,
 }
 
 impl Index<Value> for Window<'_> {

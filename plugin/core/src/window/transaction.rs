@@ -2,6 +2,7 @@
 //! time proportional to what it did.
 
 use super::code::History;
+use super::cost::Lengths;
 use super::{
     Address, Cell, CellId, Change, Kind, Miss, Node, OpNode, Regrouped, Techniques, Value,
     ValueInfo, Window,
@@ -45,9 +46,13 @@ impl<'a> Window<'a> {
         edit: impl FnOnce(&mut Transaction<'_, 'a>) -> Result<(), Miss>,
         approve: impl FnOnce() -> Result<(), Miss>,
     ) -> Result<(), Miss> {
-        let outcome = Transaction(self).attempt(|tx| tx.if_smaller(edit).and_then(|()| approve()));
+        let before = self.committed.clone();
+        self.committed = Transaction(self).attempt(|tx| {
+            let after = tx.if_smaller_than(&before, edit)?;
+            approve().map(|()| after)
+        })?;
         self.undo.clear();
-        outcome
+        Ok(())
     }
 
     /// Tries an edit for the sake of its result, and takes all of it back.
@@ -79,16 +84,21 @@ impl Transaction<'_, '_> {
         &mut self,
         edit: impl FnOnce(&mut Self) -> Result<(), Miss>,
     ) -> Result<(), Miss> {
-        let savepoint = self.savepoint();
-        let before = self.lengths();
-        let judge = |tx: &Self| {
-            tx.is_gain(&before, &tx.lengths())
-                .then_some(())
+        self.if_smaller_than(&self.lengths(), edit).map(drop)
+    }
+
+    fn if_smaller_than(
+        &mut self,
+        before: &Lengths,
+        edit: impl FnOnce(&mut Self) -> Result<(), Miss>,
+    ) -> Result<Lengths, Miss> {
+        self.attempt(|tx| {
+            edit(tx)?;
+            let after = tx.lengths();
+            tx.is_gain(before, &after)
+                .then_some(after)
                 .ok_or(Miss::NoGain)
-        };
-        edit(self)
-            .and_then(|()| judge(self))
-            .inspect_err(|_| self.roll_back(savepoint))
+        })
     }
 
     fn savepoint(&self) -> Savepoint {
