@@ -6,7 +6,7 @@ use super::common::unify::is_read_narrowly;
 use super::{Rewrite, Search};
 use crate::analysis::survey::Survey;
 use crate::machine::{
-    Bank, Function, InstFlags, Op, Operand, Place, Reg, RegFlags, RegSet, SkimmedInst, View,
+    Bank, Function, InstFlags, Loc, Op, Operand, Place, Reg, RegFlags, RegSet, SkimmedInst, View,
 };
 use crate::window::{Context, Effect, Kind, Miss, Node, Transaction, Value, Window};
 use smallvec::SmallVec;
@@ -40,8 +40,10 @@ impl Rewrite for CopyFold {
                 false
             }
             SkimmedInst::Op { op, .. } => {
-                let is_candidate = matches!(*op, Op::Copy { from: Place::Reg(from), view, .. }
-                    if view.bank() == Bank::General && !older.contains(from));
+                let is_candidate = matches!(*op, Op::Copy { to, from: Place::Reg(from), view }
+                    if view.bank() == Bank::General
+                        && !older.contains(from)
+                        && !outlives_a_call(function, to, from));
                 op.visit(|place, is_written| match place {
                     Place::Reg(loc) if is_written => older -= RegSet::of(loc),
                     _ => {}
@@ -69,6 +71,15 @@ impl Rewrite for CopyFold {
                 .into_iter()
                 .find(|order| search.commit(|tx| fold.make(tx, *order)).is_ok());
         }
+    }
+}
+
+/// Whether the move seems to keep one copy of a value for a call, and one for afterwards.
+fn outlives_a_call(function: &Function, to: Place, from: Loc) -> bool {
+    let preserved = function.outline.callee_saved;
+    match preserved.contains(from) {
+        true => to.is_in(RESULTS),
+        false => RESULTS.contains(from) && to.is_in(preserved),
     }
 }
 
