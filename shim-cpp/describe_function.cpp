@@ -151,6 +151,7 @@ void dt_mark_named_objects(DtFunction *F, bool *IsNamed) {
   for (const MachineBasicBlock &MBB : F->MF)
     for (const MachineInstr &MI : MBB.instrs())
       for (const MachineOperand &MO : MI.operands())
-        if (MO.isFI() && MO.getIndex() >= 0 && !MI.isDebugInstr())
+        if (MO.isFI() && MO.getIndex() >= 0 && !MI.isDebugInstr() &&
+            (MI.mayLoad() || !MI.mayStore()))
           IsNamed[MO.getIndex()] = true;
 }

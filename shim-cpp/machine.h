@@ -130,7 +130,7 @@ typedef struct {
 
 DtFrame dt_frame(DtFunction *f);
 /* Sets the entry of each frame object that an instruction names. Debug
- * instructions do not count. */
+ * instructions and those that only store do not count. */
 void dt_mark_named_objects(DtFunction *f, bool *is_named);
 
 /* ---- Instructions ---- */

@@ -13,25 +13,31 @@ pub fn run(run: &Run) -> bool {
 fn remove_unused_locals(run: &Run) -> bool {
     let machine = run.machine;
     let planned = run.planning(|| {
-        let unused = slots::unused_locals(&machine.frame(), || machine.named_objects());
-        unused.first()?;
+        let unread = slots::unread_locals(&machine.frame(), || machine.named_objects());
+        unread.first()?;
         let function = Function::new(machine.target(), machine, Stage::FrameIndices);
-        let is_allowed = Context::new(&function, &run.settings).is_some()
-            && !slots::has_hidden_references(&function);
-        is_allowed.then(|| check_unused(&function, &unused).map(|()| unused))
+        Context::new(&function, &run.settings)?;
+        let unused = slots::plan_removal(&function, unread)?;
+        Some(check_unused(&function, &unused).map(|()| unused))
     });
     match planned.flatten() {
         Some(Ok(unused)) if run.may_rewrite() => {
-            unused
-                .iter()
-                .for_each(|local| machine.remove_frame_object(*local));
-            run.count("unused-local", unused.len() as _);
+            for &store in &unused.stores {
+                machine.erase(store);
+            }
+            for &local in &unused.locals {
+                machine.remove_frame_object(local);
+            }
+            run.count("unused-local", unused.locals.len() as _);
+            if !unused.stores.is_empty() {
+                run.count("unread-store", unused.stores.len() as _);
+            }
             if machine.wants_remarks() {
                 machine.remark(
                     None,
                     true,
                     "Removed",
-                    "made no room for locals that nothing uses",
+                    "made no room for locals that nothing reads",
                 );
             }
             return true;

@@ -65,6 +65,7 @@ fn generated_programs_agree_with_stock() {
         "related-constant",
         "move-fold",
         "unused-local",
+        "unread-store",
         "move",
         "in-place",
         "hoisted",

@@ -41,6 +41,14 @@ void copy_ragged(struct ragged *restrict to, struct ragged *restrict from) {
   to->o = from->o, to->p = from->p, to->q = from->q, to->r = from->r;
 }
 
+struct entry { u64 key; int hash; short size; u8 kind, flags; long age; };
+void copy_each(struct entry *restrict to, struct entry *restrict from, int n) {
+  for (int i = 0; i < n; i++) {
+    to[i].key = from[i].key, to[i].hash = from[i].hash, to[i].size = from[i].size;
+    to[i].kind = from[i].kind, to[i].flags = from[i].flags;
+  }
+}
+
 void opposite(long *a, long *b) { *a += 0x123456789ab, *b -= 0x123456789ab; }
 void opposite_short(long *a, long *b) { *a += 50001, *b -= 50001; }
 void negated(long *a, long *b) { *a = 86400123, *b = -86400123; }

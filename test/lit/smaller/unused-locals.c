@@ -1,9 +1,9 @@
-// A local that no instruction names takes no room, unless a table or a tag may name it.
+// A local that nothing reads takes no room, unless a table or a tag may name it.
 // RUN: removed() { %cc -O2 -S %s -o code.s -mllvm -dovetail-stats "$@" 2>&1 | awk '$3 == "unused-local" { printf "%%s ", $5 }'; }; \
-// RUN:   test "$(removed -fstack-protector-strong)" = "swap beside_a_used_one "; \
+// RUN:   test "$(removed -fstack-protector-strong)" = "swap only_stored beside_a_used_one "; \
 // RUN:   test "$(removed -march=armv8.5-a+memtag -fsanitize=memtag-stack --target=aarch64-linux-android)" = ""; \
 // RUN:   test "$(removed -mllvm -dovetail-disable=slot-order)" = ""; \
-// RUN:   test "$(removed)" = "swap beside_a_used_one "; not grep -w sp <(sed -n '/^swap:/,/End function/p' code.s)
+// RUN:   test "$(removed)" = "swap only_stored beside_a_used_one "; not grep -w sp <(sed -n '/^swap:/,/^beside_a_used_one:/p' code.s)
 
 // The debugger is not sent to the place that it would have had.
 // RUN: %cc -O2 -g -c %s -o debug.o; llvm-dwarfdump --verify debug.o; \
@@ -14,6 +14,12 @@ int use(struct range *);
 
 void swap(struct range *a, struct range *b) { struct range kept = *a; *a = *b, *b = kept; }
 
+int only_stored(struct range *a, struct range *b) {
+  struct range stored = *a;
+  *a = *b, *b = stored;
+  return use(a);
+}
+
 void beside_a_used_one(struct range *a, struct range *b) {
   struct range shown;
   if (use(&shown)) {
@@ -21,6 +27,8 @@ void beside_a_used_one(struct range *a, struct range *b) {
     *a = *b, *b = other;
   }
 }
+
+void is_volatile(double x) { volatile double seen = x; }
 
 void escapes(struct range *a) { struct range shown = *a; use(&shown); }
 

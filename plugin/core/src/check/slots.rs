@@ -1,7 +1,8 @@
-//! Proves that a new slot order only renames slots, and that a local which goes was not used.
+//! Proves that a new slot order only renames slots, and that a local which goes was not read.
 
 use super::{Refusal, require};
-use crate::machine::{Function, Memory, MemoryId, Object, ObjectFlags, Operand};
+use crate::machine::{Function, Memory, MemoryId, Object, ObjectFlags, Op, Operand, Place};
+use crate::slots::Unused;
 
 /// `new_index` must permute spill slots that nothing outside the code refers to.
 pub fn check_slot_order(function: &Function, new_index: &[u32]) -> Result<(), Refusal> {
@@ -21,9 +22,9 @@ pub fn check_slot_order(function: &Function, new_index: &[u32]) -> Result<(), Re
     Ok(())
 }
 
-/// Each object must be a plain local that nothing refers to.
-pub fn check_unused(function: &Function, objects: &[u32]) -> Result<(), Refusal> {
-    let frame = function.frame();
+/// Each object must be a plain local that nothing refers to but the stores, which write nothing else.
+pub fn check_unused(function: &Function, unused: &Unused) -> Result<(), Refusal> {
+    let (frame, objects) = (function.frame(), &unused.locals);
     require!(
         !frame.has_stack_map
             && !function.outline.has_funclets
@@ -44,11 +45,28 @@ pub fn check_unused(function: &Function, objects: &[u32]) -> Result<(), Refusal>
         .block_ids()
         .flat_map(|block| &function.block(block).insts)
     {
-        let names_one = |object: &u32| inst.operands.contains(&Operand::FrameIndex(*object as i32));
+        let name = || function.isa.name(inst.opcode);
+        if !unused.stores.contains(&inst.id) {
+            let names_one =
+                |object: &u32| inst.operands.contains(&Operand::FrameIndex(*object as i32));
+            require!(!objects.iter().any(names_one), "{} uses the local", name());
+            continue;
+        }
+        let only_fills = |object: &u32| match function.target.decode(inst) {
+            Some(Op::Access(access)) => {
+                let end = access.offset + access.bytes();
+                access.is_store
+                    && access.update.is_none()
+                    && access.base == Place::Slot(*object as i32)
+                    && access.offset >= 0
+                    && end as u64 <= frame.objects[*object as usize].size
+            }
+            _ => false,
+        };
         require!(
-            !objects.iter().any(names_one),
-            "{} uses the local",
-            function.isa.name(inst.opcode)
+            objects.iter().any(only_fills),
+            "{} does more than fill a local",
+            name()
         );
     }
     Ok(())

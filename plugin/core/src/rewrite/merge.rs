@@ -443,5 +443,16 @@ fn may_stall(
     is_stack(window, from)
         || is_stored_here
         || context.stores_narrower_than(function, size, range.clone()) > own.count()
-        || (context.loop_around(function, window.block_of(window.step_at(loads[0])))).is_some()
+        || may_be_fed_by_its_loop(window, loads)
+}
+
+fn may_be_fed_by_its_loop(window: &Window, loads: &[usize]) -> bool {
+    let block = window.block_of(window.step_at(loads[0]));
+    let Some(effects) = window.context().loop_around(window.function(), block) else {
+        return false;
+    };
+    let mut motion = Motion::new(window);
+    let mut cells = loads.iter().flat_map(|at| window.nodes()[*at].cells());
+    (effects.single_stores.as_ref())
+        .is_none_or(|stores| cells.any(|cell| motion.avoids(*cell, stores).is_err()))
 }

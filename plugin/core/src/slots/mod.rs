@@ -11,7 +11,7 @@ mod spill_pairs;
 mod unused;
 mod wishes;
 
-pub use unused::{has_hidden_references, unused_locals};
+pub use unused::{Unused, plan_removal, unread_locals};
 
 use crate::machine::{Frame, Function};
 use crate::window::Context;

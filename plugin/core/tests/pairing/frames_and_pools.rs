@@ -6,6 +6,7 @@ use dovetail_core::check::*;
 use dovetail_core::machine::*;
 use dovetail_core::pair::plan_literals;
 use dovetail_core::plan::LiteralGroup;
+use dovetail_core::slots::Unused;
 use dovetail_core::target::InstructionSet;
 
 #[track_caller]
@@ -54,9 +55,40 @@ fn slot_orders() {
     );
 }
 
+fn removing(program: &Program, object: u32, stores: Vec<InstId>) -> Result<(), Refusal> {
+    let locals = vec![object];
+    check_unused(&program.function(), &Unused { locals, stores })
+}
+
+#[test]
+fn stores_to_unread_locals() {
+    let verdict = |mut inst: Inst, object| {
+        inst.operands[1] = Operand::FrameIndex(object);
+        let program = Program {
+            frame: reloading(0, [8, 8]).frame,
+            ..Program::straight([inst])
+        };
+        removing(&program, 2, vec![InstId(0)])
+    };
+    assert_eq!(verdict(store(3, 0, 0), 2), Ok(()));
+    let ordered = Inst {
+        flags: InstFlags::SIDE_EFFECTS,
+        ..store(3, 0, 0)
+    };
+    for (inst, object) in [
+        (store(3, 0, 0), 1),
+        (store(3, 0, 4), 2),
+        (store(3, 0, -8), 2),
+        (load(3, 0, 0), 2),
+        (ordered, 2),
+    ] {
+        assert_refusal(verdict(inst, object), "does more than fill");
+    }
+}
+
 #[test]
 fn unused_locals() {
-    let verdict = |program: &Program, object| check_unused(&program.function(), &[object]);
+    let verdict = |program: &Program, object| removing(program, object, Vec::new());
     let plain = || reloading(0, [8, 8]);
     assert_eq!(verdict(&plain(), 2), Ok(()));
     assert_refusal(verdict(&reloading(2, [8, 8]), 2), "uses the local");

@@ -183,7 +183,7 @@ impl MachineFunction<'_> {
         unsafe { shim::dt_remove_literals(self.raw, entries.as_ptr(), entries.len()) }
     }
 
-    /// By frame object: whether an instruction names it.
+    /// By frame object: whether an instruction other than a store names it.
     pub fn named_objects(&self) -> Vec<bool> {
         // SAFETY: `raw` is valid, and there is an entry for each of its objects.
         unsafe {

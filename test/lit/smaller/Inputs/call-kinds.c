@@ -23,6 +23,7 @@ long count_odd(void *, void *, long, long);
 int count_down(void *, void *, int, int);
 void copy_wide(void *, void *);
 void copy_ragged(void *, void *);
+void copy_each(void *, void *, int);
 void opposite(void *, void *);
 void opposite_short(void *, void *);
 void negated(void *, void *);
@@ -45,6 +46,7 @@ int main(void) {
   SHOW(count_down(first, second, 40, 30));
   TRY(copy_wide(first, second));
   TRY(copy_ragged(first, second));
+  TRY(copy_each(first, second, 40));
   TRY(opposite(first, second));
   TRY(opposite_short(first, second));
   TRY(negated(first, second));
