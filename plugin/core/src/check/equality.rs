@@ -112,7 +112,8 @@ impl Term {
             Term::Memory
                 if inst.is_ordered()
                     && behaviour().is_none()
-                    && (!inst.is(InstFlags::META) || inst.is(InstFlags::LABEL)) =>
+                    && (!inst.is(InstFlags::META)
+                        || inst.is(InstFlags::LABEL | InstFlags::SIDE_EFFECTS)) =>
             {
                 return None;
             }

@@ -347,7 +347,7 @@ impl Values {
         }
         let spill = behaviour.and_then(|_| Spill::of(function, inst));
         let is_harmless = behaviour.is_some_and(|behaviour| behaviour != Behaviour::Store)
-            || inst.is(InstFlags::META) && !inst.is(InstFlags::LABEL);
+            || inst.is(InstFlags::META) && !inst.is(InstFlags::LABEL | InstFlags::SIDE_EFFECTS);
         if !is_harmless && (inst.is(InstFlags::STORES) || inst.is_ordered()) {
             self.memory = self.next_fresh();
             self.slots
