@@ -218,6 +218,10 @@ impl Transaction<'_, '_> {
     /// Makes one value of two with the same bits, in a register that suits both. The definition of
     /// `later` has been removed.
     pub fn coalesce(&mut self, earlier: Value, later: Value) -> Result<(), Miss> {
+        // It may have yielded to another value already.
+        if !self[earlier].is_entry && self.users(earlier).next().is_none() {
+            return Err(Miss::Dependence);
+        }
         let may_yield = |gone: Value, kept: Value| {
             !self[gone].is_entry
                 && !self[gone].is_exit
