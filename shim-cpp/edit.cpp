@@ -5,6 +5,7 @@
 #include "llvm/CodeGen/MachineInstrBuilder.h"
 #include "llvm/CodeGen/PseudoSourceValue.h"
 #include "llvm/CodeGen/PseudoSourceValueManager.h"
+#include "llvm/CodeGen/TargetFrameLowering.h"
 
 using namespace llvm;
 using namespace dovetail;
@@ -161,7 +162,9 @@ void dt_renumber_frame(DtFunction *F, const uint32_t *NewIndex) {
 }
 
 void dt_remove_frame_object(DtFunction *F, uint32_t Object) {
-  F->MFI.RemoveStackObject(Object);
+  // The list of the local block may name it, and MIR cannot be printed if that
+  // names a dead object.
+  F->MFI.setStackID(Object, TargetStackID::NoAlloc);
   erase_if(F->MF.getVariableDbgInfo(), [&](const auto &Variable) {
     return Variable.inStackSlot() && Variable.getStackSlot() == int(Object);
   });
