@@ -9,6 +9,10 @@ DtArchitecture dt_architecture(DtFunction *F) {
                                                             : DT_ARM;
 }
 
+bool dt_is_mach_o(DtFunction *F) {
+  return F->MF.getSubtarget().getTargetTriple().isOSBinFormatMachO();
+}
+
 DtTargetSizes dt_target_sizes(DtFunction *F) {
   return {F->TII.getNumOpcodes(), F->TRI.getNumRegs(),
           F->TRI.getNumRegClasses()};

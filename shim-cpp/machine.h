@@ -30,6 +30,7 @@ bool dt_should_skip(DtFunction *f);
 typedef enum { DT_AARCH64, DT_ARM } DtArchitecture;
 
 DtArchitecture dt_architecture(DtFunction *f);
+bool dt_is_mach_o(DtFunction *f);
 
 typedef struct {
   uint32_t opcodes, registers, register_classes;

@@ -19,6 +19,7 @@ const PACKAGES: &[(&str, &str)] = &[
     ("csmith", "csmith"),
     ("jq", "jq"),
     ("ld.lld", "lld-22"),
+    ("ld64.lld", "lld-22"),
     ("llc", "llvm-22"),
     ("make", "make"),
     ("meson", "meson"),

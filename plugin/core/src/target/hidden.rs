@@ -207,7 +207,7 @@ fn explicit_from(inst: &mut Inst, first: usize) -> impl Iterator<Item = &mut Reg
     })
 }
 
-fn pin(inst: &mut Inst, registers: RegSet) {
+pub fn pin(inst: &mut Inst, registers: RegSet) {
     for operand in &mut inst.operands {
         if let Operand::Reg(register) = operand
             && register.reg.physical().meets(registers)

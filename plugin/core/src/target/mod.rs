@@ -60,6 +60,9 @@ pub trait Target: Behaviours + InstructionSet + Prices + Subtarget + Send + Sync
     /// Appends, as implicit operands, what an instruction reads and writes without saying so.
     fn add_hidden_operands(&self, inst: &mut Inst);
 
+    /// Pins the operands that a Mach-O linker counts on when it follows LLVM's optimisation hints.
+    fn pin_for_linker_hints(&self, _inst: &mut Inst) {}
+
     fn restrictions(&self, function: &Function) -> Restrictions;
 
     /// The bytes that LLVM will emit for an instruction, as far as can be told before it does.

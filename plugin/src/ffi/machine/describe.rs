@@ -216,6 +216,8 @@ impl Host for MachineFunction<'_> {
                 slice(code.memory, code.memory_count),
             )
         };
+        // SAFETY: `raw` is valid for as long as `self` is.
+        let is_mach_o = unsafe { shim::dt_is_mach_o(self.raw) };
         let mut block = Block {
             insts: Vec::with_capacity(insts.len()),
             debug_uses: Vec::new(),
@@ -249,6 +251,9 @@ impl Host for MachineFunction<'_> {
                     }));
                 block.insts.pop();
                 continue;
+            }
+            if is_mach_o {
+                tables.target.pin_for_linker_hints(inst);
             }
             tables.target.add_hidden_operands(inst);
             for added in &mut inst.operands[own_operands.len()..] {

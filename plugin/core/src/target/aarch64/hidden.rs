@@ -1,6 +1,8 @@
 //! AArch64's hidden registers, in LLVM 19 to 23.
 
-use crate::machine::{Function, Inst, InstFlags, Loc, Operand, Reg, RegSet, Stage, View};
+use crate::machine::{
+    Function, Inst, InstFlags, Isa, Loc, Operand, Reg, RegFlags, RegSet, Stage, View,
+};
 use crate::target::Restrictions;
 use crate::target::hidden::{self, Effect::*, Row, Table};
 
@@ -63,6 +65,13 @@ const ROWS: &[Row] = &[
     ("PAUTH_EPILOGUE", &[Spoils(X15), Spoils(X16_X17)]),
     // The runtime reads x0 after a `CATCHRET`, and restores the other registers as it likes.
     ("CATCHRET CLEANUPRET", &[Anything]),
+    // Some cores move whole registers faster. A narrow copy then passes on the source's upper bytes,
+    // which LLVM calls undefined, and may yet count on to be zero.
+    ("COPY", &[If(widens_a_double, &[ReadsWhole])]),
+    (
+        "ORRXrs ORRv16i8 FMOVDr",
+        &[If(has_undefined_source, &[ReadsWhole])],
+    ),
     // A linker turns `adrp` and this load into `movz` and `movk`, which need one register.
     ("LDRXui LDRWui", &[If(is_thread_local, &[Pinned])]),
 ];
@@ -76,9 +85,38 @@ fn may_probe(inst: &Inst) -> bool {
     matches!(inst.operands.first(), Some(Operand::Imm(1024..)))
 }
 
+fn widens_a_double(inst: &Inst) -> bool {
+    let defines = |view| {
+        inst.registers().any(|(_, operand)| {
+            operand.is_def() && matches!(operand.reg, Reg::One(_, own) if own == view)
+        })
+    };
+    defines(View::D) && defines(View::Q)
+}
+
+fn has_undefined_source(inst: &Inst) -> bool {
+    inst.registers()
+        .any(|(_, operand)| operand.flags.contains(RegFlags::UNDEF))
+}
+
 fn is_thread_local(inst: &Inst) -> bool {
     const MO_TLS: u32 = 0x40;
     matches!(inst.operands.get(2), Some(Operand::Symbol { target_flags, .. }) if target_flags & MO_TLS != 0)
+}
+
+/// The linker may make the whole address where the `adrp` stands. LLVM gives both instructions one
+/// register, and does not always look at what happens to a second one between them.
+pub fn pin_for_linker_hints(isa: &Isa, inst: &mut Inst) {
+    const MO_GOT: u32 = 0x10;
+    let completes_an_address = match inst.operands.get(2) {
+        Some(Operand::Symbol { target_flags, .. } | Operand::PoolEntry { target_flags, .. }) => {
+            target_flags & MO_GOT != 0 || isa.name(inst.opcode) == "ADDXri"
+        }
+        _ => false,
+    };
+    if completes_an_address && !inst.is(InstFlags::PSEUDO) {
+        hidden::pin(inst, RegSet::ALL);
+    }
 }
 
 pub fn restrictions(function: &Function) -> Restrictions {

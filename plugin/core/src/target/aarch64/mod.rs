@@ -53,6 +53,10 @@ impl Target for AArch64 {
         self.hidden.add_operands(&self.isa, inst);
     }
 
+    fn pin_for_linker_hints(&self, inst: &mut Inst) {
+        hidden::pin_for_linker_hints(&self.isa, inst);
+    }
+
     fn restrictions(&self, function: &Function) -> Restrictions {
         hidden::restrictions(function)
     }
