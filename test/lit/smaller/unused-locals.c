@@ -10,8 +10,8 @@
 // RUN:   llvm-dwarfdump --name=kept debug.o > kept; grep DW_TAG_variable kept; not grep -E 'DW_OP_(fbreg|breg31)' kept
 
 // The function can still be written as MIR, and read back.
-// RUN: %cc -O2 -S -emit-llvm %s -o code.ll; %llc -stop-after=prologepilog code.ll -o code.mir; \
-// RUN:   %llc -start-after=prologepilog code.mir -o resumed.s; not grep -w sp <(sed -n '/^swap:/,/End function/p' resumed.s)
+// RUN: %cc -O2 -S -emit-llvm %s -o code.ll; %llc -stop-before=prologepilog code.ll -o code.mir; \
+// RUN:   %llc -start-before=prologepilog code.mir -o resumed.s; not grep -w sp <(sed -n '/^swap:/,/End function/p' resumed.s)
 
 struct range { double low, high; };
 int use(struct range *);
