@@ -13,6 +13,9 @@ use super::{Refusal, require};
 use crate::machine::{Function, Inst, InstFlags, Memory, Object};
 use crate::settings::Settings;
 
+/// How many events either side of an extra read are searched for facts. No window has more.
+const FACT_DISTANCE: usize = 1024;
+
 struct Judge<'a> {
     function: &'a Function<'a>,
     terms: &'a Terms,
@@ -182,22 +185,20 @@ impl Judge<'_> {
             };
             let is_speculated = load.parts.iter().any(|part| part.position > horizon);
             if is_speculated || load.claimed_bytes()? != mask(0..load.size.into()) {
-                let start = self.old[..horizon]
-                    .iter()
-                    .rposition(is_barrier)
-                    .map_or(0, |barrier| barrier + 1);
                 let first = load.parts.iter().find(|part| part.start == 0);
+                let first = first
+                    .ok_or("an extra read starts where no load did")?
+                    .position;
+                let near = first.min(horizon).saturating_sub(FACT_DISTANCE)
+                    ..horizon.min(first + FACT_DISTANCE);
+                let mut stretches = self.old[near.start..horizon].rsplit(is_barrier);
+                let start = horizon - stretches.next().map_or(0, <[_]>::len);
                 let read = ExtraRead {
                     function: self.function,
                     terms: self.terms,
-                    old: old_transfer(
-                        self.old,
-                        first
-                            .ok_or("an extra read starts where no load did")?
-                            .position,
-                    ),
+                    old: old_transfer(self.old, first),
                     new: load,
-                    certain: &self.old[start..horizon],
+                    certain: &self.old[start..near.end.max(start)],
                     skipped_after: branching.filter(|_| is_speculated),
                 };
                 load.claimed_bytes().and_then(|_| read.prove(settings))?;

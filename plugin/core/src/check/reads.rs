@@ -55,8 +55,9 @@ impl ExtraRead<'_> {
                         .is_some_and(|block| !self.may_be_freed_by(block))
             }
         };
+        let facts: Vec<_> = self.facts().collect();
         require!(
-            (0..self.new.size.into()).all(|byte| self.shares_unit(byte, unit))
+            (0..self.new.size.into()).all(|byte| shares_unit(&facts, byte, unit))
                 || self.is_stored(self.new.size, 1, is_alive),
             "an extra read might fault"
         );
@@ -88,32 +89,6 @@ impl ExtraRead<'_> {
             }
             Event::Anchor(_) => None,
         })
-    }
-
-    /// Whether no placing of the boundaries between units leaves the byte in one that is untouched.
-    fn shares_unit(&self, byte: i64, unit: i64) -> bool {
-        let alignments = self
-            .facts()
-            .map(|(done, start)| (i64::from(done.alignment()), start));
-        let (align, aligned) = alignments.max().unwrap_or((1, 0));
-        // A unit is made of whole aligned blocks, so count in those.
-        let block_of = |byte: i64| (byte - aligned).div_euclid(align);
-        let spans = self
-            .facts()
-            .map(|(done, start)| (block_of(start), block_of(start + i64::from(done.size) - 1)));
-        let (byte, unit) = (block_of(byte), unit / align);
-        let below = spans
-            .clone()
-            .filter(|(first, _)| *first <= byte)
-            .map(|(_, last)| last.min(byte))
-            .max();
-        let above = spans
-            .filter(|(_, last)| *last >= byte)
-            .map(|(first, _)| first.max(byte))
-            .min();
-        below
-            .zip(above)
-            .is_some_and(|(below, above)| above - below <= unit)
     }
 
     fn is_aligned(&self, align: u32) -> bool {
@@ -159,4 +134,30 @@ impl ExtraRead<'_> {
         }
         false
     }
+}
+
+/// Whether no placing of the boundaries between units leaves the byte in one that is untouched.
+fn shares_unit(facts: &[(&Transfer, i64)], byte: i64, unit: i64) -> bool {
+    let alignments = facts
+        .iter()
+        .map(|&(done, start)| (i64::from(done.alignment()), start));
+    let (align, aligned) = alignments.max().unwrap_or((1, 0));
+    // A unit is made of whole aligned blocks, so count in those.
+    let block_of = |byte: i64| (byte - aligned).div_euclid(align);
+    let spans = facts
+        .iter()
+        .map(|&(done, start)| (block_of(start), block_of(start + i64::from(done.size) - 1)));
+    let (byte, unit) = (block_of(byte), unit / align);
+    let below = spans
+        .clone()
+        .filter(|(first, _)| *first <= byte)
+        .map(|(_, last)| last.min(byte))
+        .max();
+    let above = spans
+        .filter(|(_, last)| *last >= byte)
+        .map(|(first, _)| first.max(byte))
+        .min();
+    below
+        .zip(above)
+        .is_some_and(|(below, above)| above - below <= unit)
 }

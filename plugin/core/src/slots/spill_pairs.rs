@@ -2,8 +2,7 @@
 
 use crate::analysis::neighbours::Halves;
 use crate::analysis::trace::{Trace, TraceFinder};
-use crate::machine::{BlockId, Function, InstId, Object, Place};
-use crate::rewrite::common::bases::Base;
+use crate::machine::{BlockId, Function, InstId, Object, Place, RegSet};
 use crate::rewrite::common::join::{Meeting, singles};
 use crate::window::{CellId, Context, Window};
 
@@ -31,19 +30,20 @@ pub fn spill_pairs(function: &Function, context: &Context) -> Vec<[SpillAccess; 
         for trace in within.into_iter().chain(across) {
             let steps = trace.steps(function);
             for (range, live_after) in trace.windows(function, &steps) {
-                let mut window = Window::lift(function, context, &steps[range], live_after);
-                list_spill_pairs(&mut window, &trace, &mut pairs);
+                let window = Window::lift(function, context, &steps[range], live_after);
+                list_spill_pairs(&window, &trace, &mut pairs);
             }
         }
     }
     pairs
 }
 
-fn list_spill_pairs(window: &mut Window, trace: &Trace, pairs: &mut Vec<[SpillAccess; 2]>) {
+fn list_spill_pairs(window: &Window, trace: &Trace, pairs: &mut Vec<[SpillAccess; 2]>) {
     let spills: Vec<_> = singles(window)
         .into_iter()
         .filter_map(|cell| Some((cell, spill_access(window, cell)?)))
         .collect();
+    let occupied = occupied(window);
     for (index, &(early, first)) in spills.iter().enumerate() {
         let this = window[early];
         let is_partner = |(late, second): &&(CellId, SpillAccess)| {
@@ -58,13 +58,8 @@ fn list_spill_pairs(window: &mut Window, trace: &Trace, pairs: &mut Vec<[SpillAc
         let followers = spills[index + 1..]
             .iter()
             .take_while(|(late, _)| window[*late].region == this.region);
-        let followers: Vec<_> = followers
-            .filter(is_partner)
-            .take(FOLLOWER_LIMIT)
-            .copied()
-            .collect();
-        for (late, second) in followers {
-            if would_pair(window, [early, late]) {
+        for &(late, second) in followers.filter(is_partner).take(FOLLOWER_LIMIT) {
+            if would_pair(window, &occupied, [early, late]) {
                 pairs.push([first, second]);
             }
         }
@@ -90,9 +85,34 @@ fn spill_access(window: &Window, cell: CellId) -> Option<SpillAccess> {
     })
 }
 
-fn would_pair(window: &mut Window, cells: [CellId; 2]) -> bool {
+/// By position: the registers that hold a value on the way into that node, or that it overwrites.
+fn occupied(window: &Window) -> Vec<RegSet> {
+    let clobbers = |at| {
+        window
+            .fixed_at(at)
+            .map_or(RegSet::EMPTY, |fixed| fixed.clobbers)
+    };
+    let mut occupied: Vec<_> = (0..window.nodes().len()).map(clobbers).collect();
+    for (value, span) in window.values().zip(window.spans().unwrap_or_default()) {
+        if let (Some(Place::Reg(home)), true) = (window.home(value), span.exists()) {
+            let live = occupied.iter_mut().take((span.needed_until() + 1) as usize);
+            live.skip(span.available_from())
+                .for_each(|set| *set |= RegSet::of(home));
+        }
+    }
+    occupied
+}
+
+/// An estimate, as renaming for every pair of slots takes too long: it will succeed if some
+/// register is free at each point between the two.
+fn would_pair(window: &Window, occupied: &[RegSet], cells: [CellId; 2]) -> bool {
     Meeting::arrange(window, cells).is_ok_and(|meeting| {
-        let base = Base::own(meeting.pair.base, 0);
-        meeting.needs_no_renaming(window) || window.probe(|tx| meeting.hold(tx, &base).is_ok())
+        let [early, late] = cells.map(|cell| window.position_of(cell));
+        let data = meeting.pair.data.iter();
+        let choices = data.fold(RegSet::EMPTY, |set, value| {
+            set | window.alternatives(*value)
+        });
+        let has_room = |taken: &RegSet| !(choices - *taken).is_empty();
+        occupied[early + 1..=late].iter().all(has_room) || meeting.needs_no_renaming(window)
     })
 }
