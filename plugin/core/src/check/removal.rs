@@ -102,6 +102,11 @@ impl<'a> RemovalChecker<'a> {
             let found = (self.program.function.target.as_move(replacement))
                 .filter(|found| (found.to, found.from) == (result, holder))
                 .ok_or("the replacement is no move from the holder")?;
+            let function = self.program.function;
+            let op = function.target.decode(replacement);
+            if let Some(objection) = op.and_then(|op| function.target.objection(function, &op)) {
+                return Err(objection.into());
+            }
             width = width.min(found.width);
         }
         let above = Part::Above(result, width);

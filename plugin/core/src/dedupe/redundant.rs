@@ -406,7 +406,7 @@ impl Scan<'_> {
             from: Place::Reg(holder),
             view,
         };
-        (result.bank() == Bank::General)
+        (result.bank() == Bank::General && function.target.objection(function, &copy).is_none())
             .then(|| function.target.encode(&copy, self.inst(position).id))?
     }
 }

@@ -260,8 +260,13 @@ impl InstructionSet for Thumb {
     }
 
     fn objection(&self, function: &Function, op: &Op<Place>) -> Option<&'static str> {
-        let Op::Access(access) = op else {
-            return None;
+        let access = match op {
+            Op::Access(access) => access,
+            Op::Copy { to, from, .. } if to.is_in(LOW) && from.is_in(LOW) => {
+                let is_missing = !function.host.has_feature("v6");
+                return is_missing.then_some("before Armv6 a move needs a high register");
+            }
+            _ => return None,
         };
         let is_pair = access.data.len() == 2 && !access.is_list;
         // Code for a core without these features may run on a Cortex-M3.
