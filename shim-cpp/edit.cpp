@@ -85,14 +85,18 @@ void dt_erase(DtFunction *F, uint32_t Inst) {
   MI->eraseFromParent();
 }
 
-void dt_forget_address(DtFunction *F, uint32_t Inst, uint32_t Memory) {
+void dt_forget_address(DtFunction *F, uint32_t Inst, uint32_t Memory,
+                       bool MakeVolatile) {
   MachineInstr &MI = *F->Insts[Inst];
   MachineMemOperand *Old = F->Memory[Memory];
   auto Promises =
       MachineMemOperand::MOInvariant | MachineMemOperand::MODereferenceable;
-  MachineMemOperand *New = F->MF.getMachineMemOperand(
-      MachinePointerInfo(Old->getAddrSpace()), Old->getFlags() & ~Promises,
-      Old->getMemoryType(), Align(1));
+  auto Flags = Old->getFlags() & ~Promises;
+  if (MakeVolatile)
+    Flags |= MachineMemOperand::MOVolatile;
+  MachineMemOperand *New =
+      F->MF.getMachineMemOperand(MachinePointerInfo(Old->getAddrSpace()), Flags,
+                                 Old->getMemoryType(), Align(1));
   SmallVector<MachineMemOperand *, 2> All(MI.memoperands());
   std::replace(All.begin(), All.end(), Old, New);
   MI.setMemRefs(F->MF, All);

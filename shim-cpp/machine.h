@@ -304,6 +304,8 @@ DtStorage dt_storage(DtFunction *f, uint32_t memory, uint64_t size,
                      uint32_t align);
 /* The length up to which block placement copies a block to its predecessors. */
 uint32_t dt_tail_duplication_limit(DtFunction *f);
+/* Whether the function's IR has one. */
+bool dt_has_volatile_access(DtFunction *f);
 
 /* Before register allocation: a stretch in which a virtual register is live. */
 typedef struct {
@@ -356,8 +358,9 @@ uint32_t dt_insert(DtFunction *f, uint32_t block, uint32_t after,
                    const DtNewInst *inst);
 void dt_erase(DtFunction *f, uint32_t inst);
 /* One of its memory operands, which is not atomic, loses its object, type and
- * alignment. */
-void dt_forget_address(DtFunction *f, uint32_t inst, uint32_t memory);
+ * alignment. It may become volatile besides. */
+void dt_forget_address(DtFunction *f, uint32_t inst, uint32_t memory,
+                       bool make_volatile);
 void dt_set_register(DtFunction *f, uint32_t inst, uint32_t operand,
                      const DtOperand *reg);
 /* `before` is an instruction, or DT_NONE for the start of the block. */

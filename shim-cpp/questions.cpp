@@ -1,6 +1,7 @@
 // What is too costly to describe in advance.
 #include "machine_function.h"
 #include "llvm/CodeGen/LiveIntervals.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -56,6 +57,11 @@ DtStorage dt_storage(DtFunction *F, uint32_t Memory, uint64_t Size,
   if (isa<GlobalVariable>(Object))
     return DT_GLOBAL_STORAGE;
   return isa<Argument>(Object) ? DT_ARGUMENT_STORAGE : DT_UNKNOWN_STORAGE;
+}
+
+bool dt_has_volatile_access(DtFunction *F) {
+  return any_of(instructions(F->MF.getFunction()),
+                [](const Instruction &I) { return I.isVolatile(); });
 }
 
 uint32_t dt_tail_duplication_limit(DtFunction *F) {

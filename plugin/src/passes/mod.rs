@@ -59,8 +59,9 @@ impl Run<'_> {
     /// checker nor a later pass of LLVM's builds on it. Returns whether there was any.
     pub fn forget_doubtful_addresses(&self, function: &mut Function) -> Option<bool> {
         let doubtful = self.planning(|| doubtful_memory(function))?;
+        let may_be_volatile = !doubtful.is_empty() && self.machine.has_volatile_access();
         for &(block, inst, memory) in &doubtful {
-            self.machine.forget_address(inst, memory);
+            self.machine.forget_address(inst, memory, may_be_volatile);
             function.forget(block);
         }
         Some(!doubtful.is_empty())

@@ -1,32 +1,22 @@
 //! Memory operands that may hold on one path only.
 //!
 //! LLVM's if-conversion keeps once what both arms of a branch begin or end with, and with the memory
-//! operands of one arm. The other may have had another object, another type or no alignment. Such an
-//! access bears no mark, but it stands in a block with predicated code.
+//! operands of one arm. The other may have had another object, another type or no alignment, or
+//! have been volatile. Such an access bears no mark, but its block does: it has predicated code, or,
+//! if the arms were wholly alike, the flags that the branch would have read.
 
+use super::liveness::Effect;
+use super::trace::are_flags_live_out;
 use crate::machine::{
     BlockId, Function, Inst, InstFlags, InstId, Memory, MemoryId, Object, Op, Operand,
 };
 
 /// Those that must be forgotten, each with its instruction.
 pub fn doubtful_memory(function: &Function) -> Vec<(BlockId, InstId, MemoryId)> {
-    if !function.target.predicates_branch_arms() {
+    if !function.target.predicates_branch_arms(function) {
         return Vec::new();
     }
-    let is_predicated = |inst: &Inst| inst.is(InstFlags::BUNDLE) && inst.reads_flags();
-    let is_converted = |block| function.block(block).insts.iter().any(is_predicated);
-    let converted: Vec<_> = function.block_ids().map(is_converted).collect();
-    let mut is_suspect = converted.clone();
-    // Tail merging may since have cut such a block in two.
-    for head in function.block_ids() {
-        if let &[tail] = function.successors(head)
-            && function.predecessors(tail).len() > 1
-            && !function.outline_of(head).returns
-        {
-            is_suspect[head.index()] |= converted[tail.index()];
-            is_suspect[tail.index()] |= converted[head.index()];
-        }
-    }
+    let is_suspect = suspect_blocks(function);
     let mut found = Vec::new();
     for block in function.block_ids().filter(|one| is_suspect[one.index()]) {
         for inst in &function.block(block).insts {
@@ -37,6 +27,56 @@ pub fn doubtful_memory(function: &Function) -> Vec<(BlockId, InstId, MemoryId)> 
         }
     }
     found
+}
+
+fn may_be_converted(function: &Function, block: BlockId) -> bool {
+    // Under `minsize` arithmetic is narrow already, and sets flags for nobody. But there tail merging
+    // joins equal arms first, unless inline assembly stops it.
+    let is_narrowed = || function.host.has_attribute("minsize");
+    let mut are_flags_live = are_flags_live_out(function, block);
+    for inst in function.block(block).insts.iter().rev() {
+        let effect = Effect::of(inst);
+        let tests_in_vain = effect.writes_flags
+            && !are_flags_live
+            && !inst.is(InstFlags::CALL | InstFlags::TERMINATOR)
+            && (effect.writes.is_empty() || !is_narrowed());
+        let is_predicated = inst.is(InstFlags::BUNDLE) && inst.reads_flags();
+        if tests_in_vain || is_predicated || inst.is(InstFlags::INLINE_ASM) {
+            return true;
+        }
+        are_flags_live = effect.reads.flags || are_flags_live && !effect.writes_flags;
+    }
+    function.outline_of(block).flags_live_in && !are_flags_live
+}
+
+/// By block: whether it may hold code that two arms shared.
+fn suspect_blocks(function: &Function) -> Vec<bool> {
+    let converted: Vec<_> = function
+        .block_ids()
+        .filter(|block| may_be_converted(function, *block))
+        .collect();
+    // Tail merging may since have cut such a block, and more than once.
+    let is_cut = |head: BlockId, tail: BlockId| {
+        function.successors(head) == [tail]
+            && function.predecessors(tail).len() > 1
+            && !function.outline_of(head).returns
+    };
+    let mut is_suspect = vec![false; function.outline.blocks.len()];
+    for is_downward in [false, true] {
+        let (mut is_seen, mut pending) = (vec![false; is_suspect.len()], converted.clone());
+        while let Some(block) = pending.pop() {
+            if std::mem::replace(&mut is_seen[block.index()], true) {
+                continue;
+            }
+            is_suspect[block.index()] = true;
+            let (above, below) = (function.predecessors(block), function.successors(block));
+            match is_downward {
+                true => pending.extend(below.iter().filter(|tail| is_cut(block, **tail))),
+                false => pending.extend(above.iter().filter(|head| is_cut(**head, block))),
+            }
+        }
+    }
+    is_suspect
 }
 
 /// A spill slot must stay known: no access to an unknown object is taken to reach it. An unknown

@@ -10,7 +10,7 @@ pub trait Subtarget {
     fn places_blocks_after_pairing(&self) -> bool;
 
     /// Whether LLVM's late if-conversion runs, ahead of the passes that see final instructions.
-    fn predicates_branch_arms(&self) -> bool {
+    fn predicates_branch_arms(&self, _: &Function) -> bool {
         false
     }
 

@@ -75,10 +75,10 @@ impl MachineFunction<'_> {
         unsafe { shim::dt_erase(self.raw, inst.0) }
     }
 
-    /// One of its memory operands loses its object, type and alignment.
-    pub fn forget_address(&self, inst: InstId, memory: MemoryId) {
+    /// One of its memory operands loses its object, type and alignment. It may become volatile besides.
+    pub fn forget_address(&self, inst: InstId, memory: MemoryId, make_volatile: bool) {
         // SAFETY: `raw` is valid, and the ids are live.
-        unsafe { shim::dt_forget_address(self.raw, inst.0, memory.0) }
+        unsafe { shim::dt_forget_address(self.raw, inst.0, memory.0, make_volatile) }
     }
 
     pub fn set_register(&self, inst: InstId, operand: usize, register: &RegOperand) {

@@ -63,6 +63,12 @@ impl MachineFunction<'_> {
         unsafe { shim::dt_wants_remarks(self.raw) }
     }
 
+    /// Whether the function's IR has one.
+    pub fn has_volatile_access(&self) -> bool {
+        // SAFETY: `raw` is valid for as long as `self` is.
+        unsafe { shim::dt_has_volatile_access(self.raw) }
+    }
+
     /// `FILE:LINE:COLUMN`, if the instruction has a source line.
     pub fn source_location(&self, inst: InstId) -> Option<String> {
         // SAFETY: `raw` is valid, the id is live, and the module owns the file's name.

@@ -24,8 +24,8 @@ impl Subtarget for Thumb {
         false
     }
 
-    fn predicates_branch_arms(&self) -> bool {
-        true
+    fn predicates_branch_arms(&self, function: &Function) -> bool {
+        !function.host.has_feature("thumb-mode") || function.host.has_feature("thumb2")
     }
 
     fn tuning(&self, function: &Function) -> Tuning {
