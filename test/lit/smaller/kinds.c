@@ -59,8 +59,10 @@ void base_for_longs(long *p, long *q, long a, long b) { p[300] = a, p[301] = b, 
 void base_at_a_page(int *p, int *q, int a, int b) { p[2000] = a, p[2001] = b, p[2100] = b, p[2101] = a; }
 
 #ifndef INTEGER_ONLY
+#if __clang_major__ < 23 // From then on, stock makes no frame either.
 struct triple { long a, b, c; };
 void swap_triples(struct triple *a, struct triple *b) { struct triple kept = *a; *a = *b, *b = kept; }
+#endif
 
 void zero_words(int *p) { p[0] = p[1] = p[5] = p[6] = p[9] = p[10] = 0; }
 void zero_two_objects(int *p, int *q) { p[300] = p[301] = 0, q[0] = q[1] = 0; }

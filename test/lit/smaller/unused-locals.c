@@ -1,4 +1,6 @@
-// A local that nothing reads takes no room, unless a table or a tag may name it.
+// A local that nothing reads takes no room, unless a table or a tag may name it. LLVM 23
+// removes these itself.
+// ONLY-LLVM: 19, 20, 21, 22
 // RUN: removed() { %cc -O2 -S %s -o code.s -mllvm -dovetail-stats "$@" 2>&1 | awk '$3 == "unused-local" { printf "%%s ", $5 }'; }; \
 // RUN:   test "$(removed -fstack-protector-strong)" = "swap only_stored beside_a_used_one "; \
 // RUN:   test "$(removed -march=armv8.5-a+memtag -fsanitize=memtag-stack --target=aarch64-linux-android)" = ""; \

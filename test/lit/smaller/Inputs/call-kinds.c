@@ -54,7 +54,9 @@ int main(void) {
   TRY(equal_words(first));
   TRY(base_for_longs(first, second, 40, 30));
   TRY(base_at_a_page(first, second, 40, 30));
+#if __clang_major__ < 23
   TRY(swap_triples(first, second));
+#endif
   TRY(zero_words(first));
   TRY(zero_two_objects(first, second));
   TRY(beside_a_float(first, second, 2.25));
