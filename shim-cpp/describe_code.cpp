@@ -49,7 +49,11 @@ static DtOperand describeOperand(DtFunction &F, const MachineInstr &MI,
   DtOperand Out{};
   switch (MO.getType()) {
   case MachineOperand::MO_Register:
-    return describeRegister(F, MI, MO);
+    // An entry value means what the caller left there, whatever came since.
+    if (!MI.isDebugEntryValue())
+      return describeRegister(F, MI, MO);
+    Out.kind = DT_OTHER_OPERAND;
+    break;
   case MachineOperand::MO_Immediate:
     Out.kind = DT_IMMEDIATE, Out.payload.value = MO.getImm();
     break;
