@@ -7,6 +7,19 @@ use dovetail_core::machine::{
     BlockId, Inst, InstId, Loc, MemoryId, Operand, Reg, RegFlags, RegOperand,
 };
 
+/// Whether the two differ in nothing but which ordinary registers they name.
+fn is_renaming(old: &Inst, new: &Inst) -> bool {
+    let is_alike = |pair: (&Operand, &Operand)| match pair {
+        (was, is) if was == is => true,
+        (Operand::Reg(was), Operand::Reg(is)) => {
+            matches!((was.reg, is.reg), (Reg::One(..), Reg::One(..)))
+        }
+        _ => false,
+    };
+    (new.opcode, new.operands.len()) == (old.opcode, old.operands.len())
+        && old.operands.iter().zip(&new.operands).all(is_alike)
+}
+
 impl MachineFunction<'_> {
     fn raw_register(&self, operand: &RegOperand) -> DtOperand {
         let (kind, index) = match operand.reg {
@@ -96,7 +109,7 @@ impl MachineFunction<'_> {
     /// Erases `old`, gives it the registers of `new`, or builds `new` in its place.
     pub fn replace(&self, block: BlockId, old: &Inst, new: Option<&Inst>) {
         match new {
-            Some(new) if (new.opcode, new.operands.len()) == (old.opcode, old.operands.len()) => {
+            Some(new) if is_renaming(old, new) => {
                 for (index, (was, is)) in old.operands.iter().zip(&new.operands).enumerate() {
                     if let Operand::Reg(register) = is
                         && was != is
