@@ -89,7 +89,7 @@ mod tests {
         assert_eq!(shortened(cpp, 80), cpp);
         assert_eq!(
             shortened(cpp, 53),
-            "ns::map<int, pair<…>>::operator<<(vector<…> const&)"
+            "ns::map<int, pair<…>>::operator<<(vector<int> const&)"
         );
         assert_eq!(shortened(cpp, 30), "ns::map<…>::operator<<(…)");
         assert_eq!(shortened(cpp, 14), "…operator<<(…)");

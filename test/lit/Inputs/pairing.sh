@@ -10,6 +10,9 @@ functions() {
     function finish() { if (name) print name, count, code; name = code = ""; count = 0 }
     /^name:/ { finish(); name = $2; is_open = 0; next }
     /^_?[a-z][a-z0-9_]*:.*@/ { finish(); name = substr($1, 1, length($1) - 1); is_open = 1; next }
+    # Before LLVM 21, the label of a Thumb function has no comment.
+    /^[a-z][a-z0-9_]*:$/ && is_thumb { finish(); name = substr($1, 1, length($1) - 1); is_open = 1; next }
+    { is_thumb = $1 == ".thumb_func" }
     /^body:/ { is_open = 1; next }
     /^[.][.][.]|-- End function/ { is_open = 0 }
     is_open && NF && $1 !~ /^([.;]|\/\/|bb[.]|liveins:|successors:)/ {

@@ -1,7 +1,7 @@
 // The same functions have a canary as without the pass, and a padded array is as far from it.
 // RUN: canaries() { clang --target=thumbv7m-none-eabi -O2 %unpadded -S -o - %s "$@" | grep -E '^[a-z_0-9]+:|bl.*__stack_chk_fail'; }; \
 // RUN: for level in -fstack-protector "-fstack-protector --param=ssp-buffer-size=12" -fstack-protector-strong -fstack-protector-all; do \
-// RUN:   canaries $level > %t.stock && canaries %load -Rpass=dovetail $level > %t.padded 2> %t.log && \
+// RUN:   canaries $level > %t.stock && canaries %load -Rpass=dovetail-pad-memcpy $level > %t.padded 2> %t.log && \
 // RUN:   grep -q __stack_chk_fail %t.stock && cmp %t.stock %t.padded && \
 // RUN:   FileCheck %s --implicit-check-not=remark: < %t.log || exit 1; done
 // CHECK-COUNT-2: remark: padded memcpy from 11 to 12
