@@ -5,6 +5,7 @@
 // RUN:     clang %load -mllvm -dovetail-disable=$disabled "${flags[@]}" -S %s -o - | FileCheck %s; \
 // RUN:     clang %load -mllvm -dovetail-disable=$disabled "${flags[@]}" -static -fuse-ld=lld %s -o %t; \
 // RUN:     timeout 20 qemu-arm %t; done
+// ONLY-LLVM: 22
 // CHECK: popgt
 // CHECK: blx lr
 typedef void Callee(int, int, int, int);
