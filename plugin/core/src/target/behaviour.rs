@@ -136,6 +136,11 @@ impl Spill {
         let Op::Access(access) = function.target.decode(inst)? else {
             return None;
         };
+        // Through a scratch base it may stand for an ordinary access of another arm too.
+        let frame_bases = function.stack_registers | function.outline.reserved;
+        if !access.base.is_in(frame_bases) && function.target.predicates_branch_arms(function) {
+            return None;
+        }
         let (&[Place::Reg(register)], view) = (&access.data[..], access.element.view) else {
             return None;
         };
