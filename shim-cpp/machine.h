@@ -358,7 +358,7 @@ uint32_t dt_insert(DtFunction *f, uint32_t block, uint32_t after,
                    const DtNewInst *inst);
 void dt_erase(DtFunction *f, uint32_t inst);
 /* One of its memory operands, which is not atomic, loses its object, type and
- * alignment. It may become volatile besides. */
+ * alignment. It may become volatile besides. A spill loses them all. */
 void dt_forget_address(DtFunction *f, uint32_t inst, uint32_t memory,
                        bool make_volatile);
 void dt_set_register(DtFunction *f, uint32_t inst, uint32_t operand,

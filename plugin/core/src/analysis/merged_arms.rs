@@ -21,7 +21,7 @@ pub fn doubtful_memory(function: &Function) -> Vec<(BlockId, InstId, MemoryId)> 
     for block in function.block_ids().filter(|one| is_suspect[one.index()]) {
         for inst in &function.block(block).insts {
             if inst.accesses_memory() && !inst.is_ordered() && !is_fixed(function, inst) {
-                let doubtful = inst.memory.iter().filter(|memory| is_doubtful(memory));
+                let doubtful = (inst.memory.iter()).filter(|one| is_doubtful(function, inst, one));
                 found.extend(doubtful.map(|memory| (block, inst.id, memory.id)));
             }
         }
@@ -79,10 +79,11 @@ fn suspect_blocks(function: &Function) -> Vec<bool> {
     is_suspect
 }
 
-/// A spill slot must stay known: no access to an unknown object is taken to reach it. An unknown
-/// object is in doubt too, since the shim tells objects only to the passes that ask about aliases.
-fn is_doubtful(memory: &Memory) -> bool {
-    !matches!(memory.object, Object::SpillSlot(_))
+/// A spill is in doubt only if it goes through a scratch base. An unknown object is in doubt too,
+/// since the shim tells objects only to the passes that ask about aliases.
+fn is_doubtful(function: &Function, inst: &Inst, memory: &Memory) -> bool {
+    let frame_bases = function.stack_registers | function.outline.reserved;
+    !matches!(memory.object, Object::SpillSlot(_)) || !inst.reads().meets(frame_bases)
 }
 
 /// Whether its address is the same on every path.
