@@ -1,7 +1,7 @@
 //! How far an instruction can move within its block, and to or from a neighbouring one.
 
 use crate::analysis::liveness::Effect;
-use crate::machine::{BlockId, Function, Inst, InstFlags, Loc, RegSet};
+use crate::machine::{BlockId, Function, Inst, InstFlags, Loc, MemoryId, Object, RegSet};
 use crate::target::behaviour::Behaviour;
 
 /// How many instructions from a block's end are looked at.
@@ -227,4 +227,31 @@ pub fn needed_by(function: &Function, block: BlockId) -> (RegSet, bool) {
         (live - effect.writes) | effect.reads.registers()
     });
     (registers, flags_live(function, block)[0])
+}
+
+/// The memory operands that may mislead now that `moved` is in `block`. In a loop they may name an
+/// address by one iteration's values, and LLVM would compare it with those of another.
+pub fn outdated_memory(function: &Function, block: BlockId, moved: &Inst) -> Vec<MemoryId> {
+    let varying = (moved.memory.iter())
+        .filter(|memory| !matches!(memory.object, Object::SpillSlot(_) | Object::Constant));
+    let mut found: Vec<_> = varying.map(|memory| memory.id).collect();
+    if !found.is_empty() && !is_on_a_cycle(function, block) {
+        found.clear();
+    }
+    found
+}
+
+/// After tail duplication, an iteration can begin in any block of a loop.
+fn is_on_a_cycle(function: &Function, block: BlockId) -> bool {
+    let mut is_seen = vec![false; function.outline.blocks.len()];
+    let mut pending = function.successors(block).to_vec();
+    while let Some(next) = pending.pop() {
+        if next == block {
+            return true;
+        }
+        if !std::mem::replace(&mut is_seen[next.index()], true) {
+            pending.extend(function.successors(next));
+        }
+    }
+    false
 }

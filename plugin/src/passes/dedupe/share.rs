@@ -136,6 +136,7 @@ impl Editor<'_> {
             self.function.forget(block);
             self.stale.insert(block);
         }
+        self.forget_outdated_addresses((home, place));
         moved
     }
 
@@ -143,6 +144,18 @@ impl Editor<'_> {
     fn relist_for(&mut self, block: BlockId, moved: &Inst) {
         let (registers, flags) = dedupe::needed_by(&self.function, block);
         self.relist(block, moved.reads() | moved.writes(), registers, flags);
+    }
+
+    /// Of the instruction that has just moved there.
+    fn forget_outdated_addresses(&mut self, (block, position): At) {
+        let moved = &self.function.block(block).insts[position];
+        let outdated = dedupe::outdated_memory(&self.function, block, moved);
+        for &memory in &outdated {
+            self.run.machine.forget_address(moved.id, memory, false);
+        }
+        if !outdated.is_empty() {
+            self.function.forget(block);
+        }
     }
 
     fn split(&mut self, layout: &mut Layout, join: BlockId, from: &[At]) -> BlockId {
