@@ -4,6 +4,7 @@ mod dedupe;
 mod dilute;
 mod literals;
 mod misses;
+mod outliner;
 mod pair;
 mod rename;
 mod slot_order;
@@ -27,15 +28,20 @@ pub fn run(pass: Pass, machine: &MachineFunction) -> bool {
     let mut changed = false;
     guard::editing(pass, machine.ir, || {
         let settings = settings::for_function(machine.ir);
-        if !settings.is_enabled(pass) || machine.should_skip() {
-            return;
-        }
+        let is_wanted = settings.is_enabled(pass) && !machine.should_skip();
+        // For the sake of all our passes on Arm, so even if this last one is disabled.
+        let guards_outliner = pass == Pass::PairLate
+            && machine.architecture() == Architecture::Arm
+            && [Pass::Rename, Pass::Dedupe, Pass::PairLate]
+                .into_iter()
+                .any(|pass| settings.is_enabled(pass));
         let run = Run {
             pass,
             machine,
             settings,
         };
         changed = match pass {
+            _ if !is_wanted => false,
             Pass::Rename => rename::run(&run),
             Pass::Dedupe => dedupe::run(&run),
             Pass::PairLate => pair::run(&run, Stage::Final),
@@ -45,6 +51,7 @@ pub fn run(pass: Pass, machine: &MachineFunction) -> bool {
             Pass::Dilute => dilute::run(&run),
             Pass::PadMemcpy => false,
         };
+        changed |= guards_outliner && outliner::show_link_register(&run);
     });
     changed
 }
