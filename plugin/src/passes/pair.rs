@@ -4,19 +4,21 @@ use super::{Run, misses};
 use dovetail_core::analysis::trace::Trace;
 use dovetail_core::check::{DebugFix, Refusal, check};
 use dovetail_core::machine::{
-    Function, Host, InstId, Operand, Outline, RegFlags, RegOperand, Stage,
+    BlockId, Function, Host, InstId, Operand, Outline, RegFlags, RegOperand, Stage,
 };
 use dovetail_core::pair::Planner;
 use dovetail_core::plan::{BlockPlan, Plan, Source};
 use dovetail_core::rewrite;
 use dovetail_core::settings::Fault;
 use dovetail_core::window::Change;
+use std::collections::BTreeSet;
 
 struct Pairing<'a> {
     run: &'a Run<'a>,
     function: Function<'a>,
     planner: Planner<'static>,
-    changed: bool,
+    /// The blocks that were edited, whose kill flags are out of date.
+    stale: BTreeSet<BlockId>,
 }
 
 pub fn run(run: &Run, stage: Stage) -> bool {
@@ -26,7 +28,7 @@ pub fn run(run: &Run, stage: Stage) -> bool {
             run,
             planner: Planner::new(&function, &run.settings, rewrite::ALL)?,
             function,
-            changed: false,
+            stale: BTreeSet::new(),
         })
     });
     let Some(mut pairing) = prepared.flatten() else {
@@ -39,10 +41,14 @@ pub fn run(run: &Run, stage: Stage) -> bool {
     if pairing.improve_all().is_some() && run.machine.wants_remarks() {
         run.planning(|| misses::report(run, &pairing.function, &pairing.planner.context));
     }
-    if pairing.changed {
+    if stage == Stage::Final {
+        (pairing.stale.iter()).for_each(|block| run.machine.recompute_kill_flags(*block));
+    }
+    let changed = !pairing.stale.is_empty();
+    if changed {
         run.check_edit_if_strict(|| pairing.compare_live_ins());
     }
-    pairing.changed || has_forgotten
+    changed || has_forgotten
 }
 
 fn inject(fault: Option<Fault>, plan: &mut Plan) {
@@ -94,7 +100,9 @@ impl Pairing<'_> {
                 self.apply(&plan, &debug_fixes);
                 run.check_edit_if_strict(|| self.check_again(plan.clone()));
                 self.planner.context.note_applied(&mut self.function, &plan);
-                self.changed = true;
+                for part in &plan.blocks {
+                    self.stale.extend(part.detour.iter().chain([&part.block]));
+                }
             }
             None => {}
         }
@@ -149,13 +157,6 @@ impl Pairing<'_> {
                 part.newly_dead
                     .for_each(|register| machine.set_live_in(block, register, false));
             }
-        }
-        if self.function.stage == Stage::Final {
-            let blocks = plan
-                .blocks
-                .iter()
-                .flat_map(|part| part.detour.iter().chain([&part.block]));
-            blocks.for_each(|block| machine.recompute_kill_flags(*block));
         }
     }
 

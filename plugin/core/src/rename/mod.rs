@@ -82,7 +82,11 @@ pub fn plan(function: &Function) -> Option<Renaming> {
     if function.stage == Stage::Final {
         assignable -= outline.callee_saved - outline.saved;
     }
-    let mut ranges = Ranges::of(function, &liveness, assignable, restrictions.withheld);
+    let mut fixed = restrictions.withheld;
+    if policy.compact.is_empty() {
+        fixed |= RegSet::ALL - banks_with_moves(function);
+    }
+    let mut ranges = Ranges::of(function, &liveness, assignable, fixed);
     if function.stage == Stage::FrameIndices && !function.host.has_attribute("minsize") {
         keep_early_exits_frameless(function, &mut ranges);
     }
@@ -109,6 +113,14 @@ pub fn plan(function: &Function) -> Option<Renaming> {
     Some(Renaming {
         blocks,
         saving: (saving as Price / BYTE) as u32,
+    })
+}
+
+fn banks_with_moves(function: &Function) -> RegSet {
+    let insts = (function.block_ids()).flat_map(|block| &function.block(block).insts);
+    let moves = insts.filter_map(|inst| function.target.as_move(inst));
+    moves.fold(RegSet::EMPTY, |banks, found| {
+        banks | found.to.bank().registers()
     })
 }
 

@@ -260,7 +260,12 @@ impl<'a> Builder<'a> {
         for loc in defined {
             // After a move both registers hold one value, so they may as well be one.
             let equal = vanishing.map_or(RegSet::EMPTY, |found| RegSet::of(found.from));
-            for other in (self.live - equal - RegSet::of(loc)) & loc.bank().registers() {
+            let settled = if self.fixed.contains(loc) {
+                self.fixed
+            } else {
+                RegSet::of(loc)
+            };
+            for other in (self.live - equal - settled) & loc.bank().registers() {
                 self.result
                     .conflicts
                     .push((self.node_in[loc.index()], self.node_in[other.index()]));

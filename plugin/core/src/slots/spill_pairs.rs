@@ -5,6 +5,7 @@ use crate::analysis::trace::{Trace, TraceFinder};
 use crate::machine::{BlockId, Function, InstId, Object, Place, RegSet};
 use crate::rewrite::common::join::{Meeting, singles};
 use crate::window::{CellId, Context, Window};
+use std::cell::LazyCell;
 
 /// How many of the following accesses each one is tried with.
 const FOLLOWER_LIMIT: usize = 8;
@@ -43,7 +44,7 @@ fn list_spill_pairs(window: &Window, trace: &Trace, pairs: &mut Vec<[SpillAccess
         .into_iter()
         .filter_map(|cell| Some((cell, spill_access(window, cell)?)))
         .collect();
-    let occupied = occupied(window);
+    let occupied = LazyCell::new(|| occupied(window));
     for (index, &(early, first)) in spills.iter().enumerate() {
         let this = window[early];
         let is_partner = |(late, second): &&(CellId, SpillAccess)| {
@@ -58,8 +59,24 @@ fn list_spill_pairs(window: &Window, trace: &Trace, pairs: &mut Vec<[SpillAccess
         let followers = spills[index + 1..]
             .iter()
             .take_while(|(late, _)| window[*late].region == this.region);
-        for &(late, second) in followers.filter(is_partner).take(FOLLOWER_LIMIT) {
-            if would_pair(window, &occupied, [early, late]) {
+        let mut has_met = false;
+        let followers = followers.enumerate().filter(|(_, other)| is_partner(other));
+        for (distance, &(late, second)) in followers.take(FOLLOWER_LIMIT) {
+            // Within a block, only an access to the slot of the one that moves can be in its way.
+            let moving = if this.is_store {
+                first.slot
+            } else {
+                second.slot
+            };
+            let mut crossed = spills[index + 1..][..distance].iter();
+            let is_clear = has_met
+                && first.block == second.block
+                && crossed.all(|(_, other)| other.slot != moving);
+            let cells = [early, late];
+            let has_room = has_room(window, &occupied, cells);
+            let is_possible = |meeting: Meeting| has_room || meeting.needs_no_renaming(window);
+            if is_clear && has_room || Meeting::arrange(window, cells).is_ok_and(is_possible) {
+                has_met = true;
                 pairs.push([first, second]);
             }
         }
@@ -105,14 +122,10 @@ fn occupied(window: &Window) -> Vec<RegSet> {
 
 /// An estimate, as renaming for every pair of slots takes too long: it will succeed if some
 /// register is free at each point between the two.
-fn would_pair(window: &Window, occupied: &[RegSet], cells: [CellId; 2]) -> bool {
-    Meeting::arrange(window, cells).is_ok_and(|meeting| {
-        let [early, late] = cells.map(|cell| window.position_of(cell));
-        let data = meeting.pair.data.iter();
-        let choices = data.fold(RegSet::EMPTY, |set, value| {
-            set | window.alternatives(*value)
-        });
-        let has_room = |taken: &RegSet| !(choices - *taken).is_empty();
-        occupied[early + 1..=late].iter().all(has_room) || meeting.needs_no_renaming(window)
-    })
+fn has_room(window: &Window, occupied: &[RegSet], cells: [CellId; 2]) -> bool {
+    let [early, late] = cells.map(|cell| window.position_of(cell));
+    let choices = |position| window.alternatives(window.access_at(position).data[0]);
+    let choices = choices(early) | choices(late);
+    let is_free = |taken: &RegSet| !(choices - *taken).is_empty();
+    occupied[early + 1..=late].iter().all(is_free)
 }
