@@ -3,7 +3,9 @@
 //! It is computed from the instructions. LLVM's lists of live-in registers may name more, and do not
 //! say whether the upper half of a register matters.
 
-use crate::machine::{BlockId, Function, Inst, Loc, Reg, RegFlags, RegSet, Stage, Touch, Width};
+use crate::machine::{
+    BlockId, Function, Inst, InstFlags, Loc, Move, Reg, RegFlags, RegSet, Stage, Touch, Width,
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Live {
@@ -45,9 +47,11 @@ impl Live {
     }
 
     pub fn before(mut self, effect: &Effect) -> Live {
-        self.at_least
-            .iter_mut()
-            .for_each(|set| *set -= effect.writes);
+        for set in &mut self.at_least {
+            let passed_on = effect.copy.filter(|copy| set.contains(copy.to));
+            *set -= effect.writes;
+            *set |= passed_on.map_or(RegSet::EMPTY, |copy| RegSet::of(copy.from));
+        }
         self.flags &= !effect.writes_flags;
         self.join(&effect.reads);
         self
@@ -60,9 +64,21 @@ pub struct Effect {
     pub reads: Live,
     pub writes: RegSet,
     pub writes_flags: bool,
+    /// LLVM may widen or drop a narrow COPY, so as much of its source matters as of its result.
+    copy: Option<Move>,
 }
 
 impl Effect {
+    fn of_each(function: &Function, block: BlockId) -> Vec<Effect> {
+        let effect = |inst: &Inst| Effect {
+            copy: (inst.is(InstFlags::PSEUDO))
+                .then(|| function.target.as_move(inst))
+                .flatten(),
+            ..Effect::of(inst)
+        };
+        function.block(block).insts.iter().map(effect).collect()
+    }
+
     pub fn of(inst: &Inst) -> Effect {
         let writes = inst.clobbers();
         let mut effect = Effect {
@@ -96,7 +112,7 @@ pub struct Liveness {
 
 impl Liveness {
     pub fn of(function: &Function) -> Liveness {
-        let effects = |block| function.block(block).insts.iter().map(Effect::of).collect();
+        let effects = |block| Effect::of_each(function, block);
         let mut liveness = Liveness {
             effects: function.block_ids().map(effects).collect(),
             live_in: vec![Live::default(); function.outline.blocks.len()],
@@ -108,8 +124,7 @@ impl Liveness {
     /// Takes in that these blocks were edited. A register may stay live that no longer is.
     pub fn update(&mut self, function: &Function, edited: impl Iterator<Item = BlockId> + Clone) {
         for block in edited.clone() {
-            self.effects[block.index()] =
-                function.block(block).insts.iter().map(Effect::of).collect();
+            self.effects[block.index()] = Effect::of_each(function, block);
         }
         self.solve(function, edited);
     }

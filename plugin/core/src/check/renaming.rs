@@ -7,7 +7,9 @@
 
 use super::operands::check_renamed_operands;
 use super::{DebugFix, Refusal, require};
-use crate::machine::{Bank, BlockId, Function, Inst, Loc, Move, Reg, RegSet, Stage, Touch, Width};
+use crate::machine::{
+    Bank, BlockId, Function, Inst, InstFlags, Loc, Move, Reg, RegSet, Stage, Touch, Width,
+};
 use crate::rename::Renaming;
 
 /// For each bank, width and new register: the old registers of that bank that equal it so far up.
@@ -245,21 +247,25 @@ fn step(
         .as_move(old)
         .filter(|found| !reserved.contains(found.to) && !reserved.contains(found.from))
     {
+        let new_move = new
+            .map(|new| (function.target.as_move(new)).ok_or("a move is no longer one"))
+            .transpose()?;
+        // A COPY may pass on its source's upper bytes, where a real move clears them.
+        let is_alike = [Width::UpTo4, Width::UpTo8, Width::UpTo16, Width::All].map(|width| {
+            !old.is(InstFlags::PSEUDO)
+                || new_move.is_some_and(|new| known.holds(old_move.from, new.from, width))
+        });
         known.move_old(old_move);
-        if let Some(new) = new {
-            let new_move = function
-                .target
-                .as_move(new)
-                .ok_or("a move is no longer one")?;
+        if let Some(new_move) = new_move {
             known.move_new(new_move);
             // Both treat the upper bytes alike, unless LLVM drops one as a move onto itself.
             if known.holds(old_move.to, new_move.to, old_move.width)
                 && (new_move.to != new_move.from || old_move.to == old_move.from)
             {
                 let ((bank, old), (_, new)) = (split(old_move.to), split(new_move.to));
-                known.0[bank]
-                    .iter_mut()
-                    .for_each(|sets| sets[new] |= 1 << old);
+                for (sets, is_alike) in known.0[bank].iter_mut().zip(is_alike) {
+                    sets[new] |= u32::from(is_alike) << old;
+                }
             }
         }
         return Ok(());
