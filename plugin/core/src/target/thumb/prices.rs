@@ -69,7 +69,7 @@ impl Prices for Thumb {
             assignable: RegSet::from_bits(0x1fff) | RegSet::of(Loc::LR),
             compact: LOW,
             move_price: 2 * BYTE,
-            effort: 32,
+            effort: 16,
             frame_price: Box::new(frame_price),
         })
     }
