@@ -71,9 +71,8 @@ fn without_arguments(name: &str, depth: usize) -> String {
             kept.push(letter);
         }
         if letter == '(' || (letter == '<' && !is_operator) {
-            open.push(
-                before.ends_with(|last: char| last.is_alphanumeric() || "_>)".contains(last)),
-            );
+            let ends_name = |last: char| last.is_alphanumeric() || "_>)".contains(last);
+            open.push(is_operator || before.ends_with(ends_name));
         }
     }
     kept
@@ -89,7 +88,7 @@ mod tests {
         assert_eq!(shortened(cpp, 80), cpp);
         assert_eq!(
             shortened(cpp, 53),
-            "ns::map<int, pair<…>>::operator<<(vector<int> const&)"
+            "ns::map<int, pair<…>>::operator<<(vector<…> const&)"
         );
         assert_eq!(shortened(cpp, 30), "ns::map<…>::operator<<(…)");
         assert_eq!(shortened(cpp, 14), "…operator<<(…)");
