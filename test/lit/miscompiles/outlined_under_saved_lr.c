@@ -1,8 +1,9 @@
 // `rename` puts a value in lr within a block that returns. LLVM's outliner looked for lr only at the
 // start of that block. It outlined `add r7, sp, #4`, and then pushed lr around the call.
+// Every version must run it right, but only LLVM 22 is known to give it that shape.
 // RUN: flags=(--target=arm-linux-gnueabihf -mthumb -mcpu=cortex-m4 -Oz -fomit-frame-pointer -mllvm -verify-machineinstrs); \
 // RUN:   for disabled in dilute dedupe,pair-late; do \
-// RUN:     clang %load -mllvm -dovetail-disable=$disabled "${flags[@]}" -S %s -o - | FileCheck %s; \
+// RUN:     [ %llvm -ne 22 ] || clang %load -mllvm -dovetail-disable=$disabled "${flags[@]}" -S %s -o - | FileCheck %s; \
 // RUN:     clang %load -mllvm -dovetail-disable=$disabled "${flags[@]}" -static -fuse-ld=lld %s -o %t; \
 // RUN:     timeout 20 qemu-arm %t; done
 // CHECK: ldr.w lr, [
