@@ -18,11 +18,11 @@ static void callee(int a, int b, int c, int d) { calls += 100; }
   __attribute__((noinline)) void tested##n(volatile int *q) { \
     count(); \
     Callee *call = (Callee *)q[100 + n]; \
-    int a = q[n + 8], b = q[n + 9]; \
+    int a = q[n + 8], b = q[n + 9], c = q[n + 10], d = q[n + 11], e = q[n + 12]; \
     q[0] = 1000, q[1] = 2000, q[2] = 3000, q[3] = 4000; \
     if (q[5] > n) return; \
     call(n, 2, 3, 4); \
-    q[1] = a, q[2] = b, q[6] = n; \
+    q[1] = a, q[2] = b, q[4] = d, q[3] = c, q[5] = e, q[6] = n; \
     count(); \
   }
 DEFINE(1) DEFINE(2) DEFINE(3)

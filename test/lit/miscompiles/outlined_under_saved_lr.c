@@ -16,11 +16,11 @@ __attribute__((noinline)) void see(int *local) { seen = local; }
   __attribute__((noinline)) void tested##n(volatile int *q) { \
     int local[40]; \
     if (q[7]) see(local); \
-    int a = q[n + 10], b = q[n + 8], c = q[n + 12], d = q[n + 9], far = q[n + 100], e = q[n + 11]; \
+    int c = q[n + 12], d = q[n + 9], b = q[n + 8], far = q[n + 100], e = q[n + 11], a = q[n + 10]; \
     q[n + 120] = q[n + 110]; \
     q[0] = (int)&local[4], q[1] = (int)&local[5], q[2] = (int)&local[6]; \
     q[3] = (int)&local[7], q[4] = (int)&local[8], q[5] = (int)&local[9]; \
-    q[n + 10] = a, q[n + 8] = b, q[n + 12] = c, q[n + 11] = e, q[n + 9] = d, q[n + 130] = far; \
+    q[n + 130] = far, q[n + 11] = e, q[n + 9] = d, q[n + 10] = a, q[n + 8] = b, q[n + 12] = c; \
   }
 DEFINE(1) DEFINE(2) DEFINE(3) DEFINE(4)
 
