@@ -33,6 +33,13 @@ pub fn unify(
         techniques |= Techniques::MIXED_BANKS;
     }
     let [low, high] = elements(tx);
+    // A load that was widened for another pair is too wide for a nearer neighbour.
+    if [low, high]
+        .iter()
+        .any(|element| i64::from(element.size) != distance)
+    {
+        return Err(Miss::Mismatch);
+    }
     if low != high {
         let (plain, signed) = if low.sign_extends {
             (cells[1], low)
