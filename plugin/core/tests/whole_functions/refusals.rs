@@ -363,17 +363,15 @@ fn steps_that_later_passes_forbid() {
         to: at(0, 0),
     };
     let check = |attribute| {
-        let mut program = function(blocks.clone(), Stage::Final);
+        let mut program = function(blocks.clone(), Stage::FrameIndices);
         program.traits.push(attribute);
         let function = program.function();
         check_step(&function, &Layout::of(&function), &step)
     };
     assert_eq!(check("nounwind").err(), None);
     assert_reason(check("naked"), "must stay as it is");
-    assert_reason(
-        check("branch-protection-pauth-lr"),
-        "uses a withheld register",
-    );
+    assert_reason(check("branch-protection-pauth-lr"), "must stay as it is");
+    assert_reason(check("sign-return-address"), "uses a withheld register");
 }
 
 #[test]

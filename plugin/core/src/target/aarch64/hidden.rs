@@ -119,24 +119,12 @@ pub fn pin_for_linker_hints(isa: &Isa, inst: &mut Inst) {
     }
 }
 
-fn sets_any(function: &Function, registers: RegSet) -> bool {
-    let insts = (function.block_ids()).flat_map(|block| &function.block(block).insts);
-    insts.flat_map(Inst::registers).any(|(_, operand)| {
-        operand.is_def() && !operand.is_implicit() && operand.reg.physical().meets(registers)
-    })
-}
-
 pub fn restrictions(function: &Function) -> Restrictions {
     let has = |name| function.host.has_attribute(name);
     let mut withheld = hidden::unusually_saved(function, X19_TO_X28, X0_TO_X28);
-    // The scheduler does not know what this epilogue overwrites, and moves code across it.
-    // Where LLVM itself keeps values there, it is right only by luck, which any change may end.
-    let mut is_right_by_luck = false;
-    if has("branch-protection-pauth-lr") {
-        withheld |= X15 | X16_X17;
-        is_right_by_luck =
-            function.stage == Stage::VirtualRegisters || sets_any(function, X15 | X16_X17);
-    }
+    // The scheduler does not know that this epilogue overwrites x16, and moves code across it. Stock
+    // code with a value there is right by luck, which any change may end.
+    let is_right_by_luck = has("branch-protection-pauth-lr");
     if function.stage == Stage::FrameIndices {
         // Shrink wrapping may put the epilogue anywhere.
         if has("sign-return-address") || has("ptrauth-returns") {
