@@ -214,7 +214,10 @@ impl Sharing<'_> {
         } else {
             LIKELY_ENOUGH_OUTSIDE_LOOPS
         };
-        is_cheap && taken.frequency >= enough * before.frequency
+        // From an arm that leaves a loop, it would move into that loop.
+        is_cheap
+            && taken.loop_header == before.loop_header
+            && taken.frequency >= enough * before.frequency
     }
 
     /// Whether the layout has one jump fewer without `block`.
