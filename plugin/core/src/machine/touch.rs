@@ -94,16 +94,18 @@ impl Inst {
     }
 
     /// Whether it emits nothing, and only gives one register's contents another view, as KILL does.
+    /// If its source is undefined, LLVM ends the old value's life there.
     pub fn relabels(&self) -> bool {
         if !self.is(InstFlags::META) || self.is(InstFlags::SIDE_EFFECTS) || self.operands.len() < 2
         {
             return false;
         }
-        let locs = || self.registers().map(|(_, operand)| operand.reg.physical());
         let defines = self.defines();
-        defines.len() == 1
-            && locs().count() == self.operands.len()
-            && locs().all(|set| set == defines)
+        let names_it = |operand: &Operand| {
+            matches!(operand, Operand::Reg(named)
+                if named.reg.physical() == defines && !named.flags.contains(RegFlags::UNDEF))
+        };
+        defines.len() == 1 && self.operands.iter().all(names_it)
     }
 
     /// Whether the register that this operand reads must be the one that the instruction writes. A
