@@ -117,21 +117,12 @@ impl Liveness {
             effects: function.block_ids().map(effects).collect(),
             live_in: vec![Live::default(); function.outline.blocks.len()],
         };
-        liveness.solve(function, function.block_ids());
+        liveness.solve(function);
         liveness
     }
 
-    /// Takes in that these blocks were edited. A register may stay live that no longer is.
-    pub fn update(&mut self, function: &Function, edited: impl Iterator<Item = BlockId> + Clone) {
-        for block in edited.clone() {
-            self.effects[block.index()] = Effect::of_each(function, block);
-        }
-        self.solve(function, edited);
-    }
-
-    fn solve(&mut self, function: &Function, outdated: impl Iterator<Item = BlockId>) {
-        let mut is_pending = vec![false; self.live_in.len()];
-        outdated.for_each(|block| is_pending[block.index()] = true);
+    fn solve(&mut self, function: &Function) {
+        let mut is_pending = vec![true; self.live_in.len()];
         // In sweeps, so that a change crosses the whole function before a loop's header is met again.
         let order = function.reverse_postorder();
         while is_pending.contains(&true) {

@@ -168,10 +168,26 @@ pub fn check_renaming(function: &Function, renaming: &Renaming) -> Result<Vec<De
             }
         }
     }
+    (function.block_ids()).try_for_each(|block| proof.check_new_live_ins(block))?;
     Ok(proof.fixes.into_iter().flatten().collect())
 }
 
 impl Proof<'_> {
+    /// LLVM takes a listed register to have been written, so each stands for one that was listed.
+    fn check_new_live_ins(&self, block: BlockId) -> Result<(), Refusal> {
+        let Some(known) = &self.entry[block.index()] else {
+            return Ok(());
+        };
+        let listed = self.function.outline_of(block).live_in;
+        for new in self.renaming.blocks[block.index()].live_in - listed {
+            require!(
+                { listed }.any(|old| known.holds(old, new, Width::UpTo4)),
+                "{new:?} would be listed as live, and holds nothing"
+            );
+        }
+        Ok(())
+    }
+
     fn arrive(&mut self, block: BlockId, known: &Equalities) {
         let mut known = known.clone();
         if self.function.outline_of(block).is_landing_pad {

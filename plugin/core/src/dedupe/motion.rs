@@ -1,7 +1,10 @@
 //! How far an instruction can move within its block, and to or from a neighbouring one.
 
 use crate::analysis::liveness::Effect;
-use crate::machine::{BlockId, Function, Inst, InstFlags, Loc, MemoryId, Object, RegSet};
+use crate::analysis::trace::are_flags_live_out;
+use crate::machine::{
+    BlockId, Function, Inst, InstFlags, Loc, MemoryId, Object, RegFlags, RegOperand, RegSet, Touch,
+};
 use crate::target::behaviour::Behaviour;
 
 /// How many instructions from a block's end are looked at.
@@ -95,13 +98,7 @@ impl Movable<'_> {
 /// Whether the flags are live before each instruction of a block, and at its end.
 fn flags_live(function: &Function, block: BlockId) -> Vec<bool> {
     let insts = &function.block(block).insts;
-    let mut live = vec![
-        function
-            .successors(block)
-            .iter()
-            .any(|next| function.outline_of(*next).flags_live_in);
-        insts.len() + 1
-    ];
+    let mut live = vec![are_flags_live_out(function, block); insts.len() + 1];
     for (position, inst) in insts.iter().enumerate().rev() {
         let effect = Effect::of(inst);
         live[position] = effect.reads.flags || live[position + 1] && !effect.writes_flags;
@@ -217,16 +214,25 @@ pub fn place_above(
 
 /// The registers that must be live into a block, and whether the flags must, by its successors' lists.
 pub fn needed_by(function: &Function, block: BlockId) -> (RegSet, bool) {
-    let insts = function.block(block).insts.iter().enumerate();
-    let registers = insts.rfold(function.live_out(block), |live, (position, inst)| {
-        let exits = function.exits_within(block, position);
-        let (live, effect) = (
-            exits.fold(live, |live, exit| live | function.outline_of(exit).live_in),
-            Effect::of(inst),
-        );
-        (live - effect.writes) | effect.reads.registers()
-    });
-    (registers, flags_live(function, block)[0])
+    let mut live = function.live_out(block);
+    let mut are_flags_live = are_flags_live_out(function, block);
+    for (position, inst) in function.block(block).insts.iter().enumerate().rev() {
+        for exit in function.exits_within(block, position) {
+            live |= function.outline_of(exit).live_in;
+        }
+        let effect = Effect::of(inst);
+        // A hidden operand may read a register that nothing has written.
+        let declared = |(_, operand): &(_, &RegOperand)| {
+            !operand.flags.contains(RegFlags::HIDDEN)
+                && matches!(inst.touch(operand), Touch::Read(_))
+        };
+        let reads = inst.registers().filter(declared);
+        live = reads.fold(live - effect.writes, |live, (_, read)| {
+            live | read.reg.physical()
+        });
+        are_flags_live = effect.reads.flags || are_flags_live && !effect.writes_flags;
+    }
+    (live, are_flags_live)
 }
 
 /// The memory operands that may mislead now that `moved` is in `block`. In a loop they may name an

@@ -195,6 +195,8 @@ fn renamed(
                 register[*range as usize],
             )
         });
+        // A hidden operand may read a register that nothing has written. LLVM must not hear of it.
+        let entering = entering.filter(|(home, _)| listed.contains(*home));
         // The unwinder sets the registers that it does not restore, whether they are read or not.
         let given = match function.outline_of(block).is_landing_pad {
             true => listed - function.target.restored_by_unwinding(),

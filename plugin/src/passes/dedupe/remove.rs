@@ -11,11 +11,11 @@ use std::collections::BTreeMap;
 impl Editor<'_> {
     pub(super) fn remove_all(&mut self) -> Option<()> {
         let run = self.run;
-        let (mut liveness, (removals, debug_fixes)) = run.planning(|| {
+        let (removals, debug_fixes) = run.planning(|| {
             let liveness = Liveness::of(&self.function);
             let mut removals = dedupe::removals(&self.function, &liveness, self.withheld);
             inject(run.settings.fault, &mut removals);
-            (liveness, proved(run, &self.function, removals))
+            proved(run, &self.function, removals)
         })?;
         if removals.is_empty() {
             return Some(());
@@ -24,8 +24,7 @@ impl Editor<'_> {
             .iter()
             .for_each(|fix| run.machine.fix_debug_use(fix));
         self.carry_out(&removals);
-        liveness.update(&self.function, self.stale.iter().copied());
-        self.extend_lifetimes(&liveness, &removals);
+        self.extend_lifetimes(&removals);
         Some(())
     }
 
@@ -61,24 +60,24 @@ impl Editor<'_> {
     }
 
     /// What holds a result now lives from wherever it was set.
-    fn extend_lifetimes(&mut self, liveness: &Liveness, removals: &[Removal]) {
+    fn extend_lifetimes(&mut self, removals: &[Removal]) {
         let holders: RegSet = removals
             .iter()
             .filter_map(|removal| Some(removal.holder?.0))
             .collect();
         let keeps_flags = removals.iter().any(|removal| removal.flags_are_set);
-        for block in self.function.block_ids() {
-            let (live, listed) = (liveness.live_in(block), self.function.outline_of(block));
-            let unlisted = (live.registers() & holders) - listed.live_in;
-            self.relist(
-                block,
-                unlisted,
-                unlisted,
-                listed.flags_live_in || live.flags && keeps_flags,
-            );
-            let live = liveness.live_out(&self.function, block);
-            if live.registers().meets(holders) || live.flags && keeps_flags {
-                self.stale.insert(block);
+        // By block: what its predecessors have been asked to keep.
+        let mut asked = vec![(RegSet::EMPTY, false); self.function.outline.blocks.len()];
+        let mut pending = self.stale.clone();
+        while let Some(block) = pending.pop_last() {
+            let (registers, flags) = dedupe::needed_by(&self.function, block);
+            let needed = (registers & holders, flags && keeps_flags);
+            let listed = self.function.outline_of(block);
+            let unlisted = needed.0 - listed.live_in;
+            self.relist(block, unlisted, unlisted, listed.flags_live_in || needed.1);
+            self.stale.insert(block);
+            if std::mem::replace(&mut asked[block.index()], needed) != needed {
+                pending.extend(self.function.predecessors(block));
             }
         }
     }
