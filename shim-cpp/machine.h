@@ -288,6 +288,8 @@ typedef struct {
 
 /* Where a register is written other than by a call. */
 DtBlockList dt_blocks_writing(DtFunction *f, uint32_t reg);
+/* Where a load is invariant and dereferenceable, literals and the GOT aside. */
+DtBlockList dt_blocks_with_invariant_loads(DtFunction *f);
 /* Both must be DT_IR_MEMORY. The answer holds even if they are of different
  * loop iterations, so it makes no use of noalias scopes. */
 bool dt_may_alias(DtFunction *f, uint32_t a, uint32_t b, bool use_types);
@@ -306,6 +308,8 @@ DtStorage dt_storage(DtFunction *f, uint32_t memory, uint64_t size,
 uint32_t dt_tail_duplication_limit(DtFunction *f);
 /* Whether the function's IR has one. */
 bool dt_has_volatile_access(DtFunction *f);
+/* In bits, of the integers that inline assembly takes or gives. */
+uint32_t dt_widest_assembly_operand(DtFunction *f);
 
 /* Before register allocation: a stretch in which a virtual register is live. */
 typedef struct {

@@ -27,7 +27,7 @@ class MachineLoopInfo;
 struct DtBuffers {
   struct Arrays {
     std::vector<DtBlock> Blocks;
-    std::vector<uint32_t> Successors, Writers;
+    std::vector<uint32_t> Successors, FoundBlocks;
     std::vector<uint16_t> LiveIns, CalleeSaved, Saved;
     std::vector<DtBlockProfile> Profile;
     std::vector<DtFrameObject> Objects;

@@ -8,13 +8,29 @@
 using namespace llvm;
 
 DtBlockList dt_blocks_writing(DtFunction *F, uint32_t Reg) {
-  std::vector<uint32_t> &Writers = F->Lent.Writers;
+  std::vector<uint32_t> &Writers = F->Lent.FoundBlocks;
   Writers.clear();
   for (MCRegAliasIterator Alias(Reg, &F->TRI, true); Alias.isValid(); ++Alias)
     for (const MachineInstr &MI : F->MRI.def_instructions(*Alias))
       if (!MI.isCall())
         Writers.push_back(F->indexOf(MI.getParent()));
   return {Writers.data(), Writers.size()};
+}
+
+DtBlockList dt_blocks_with_invariant_loads(DtFunction *F) {
+  auto IsInvariant = [](const MachineMemOperand *MMO) {
+    return MMO->isInvariant() && MMO->isDereferenceable() &&
+           !MMO->getPseudoValue();
+  };
+  auto HasOne = [&](const MachineInstr &MI) {
+    return any_of(MI.memoperands(), IsInvariant);
+  };
+  std::vector<uint32_t> &Found = F->Lent.FoundBlocks;
+  Found.clear();
+  for (const MachineBasicBlock &MBB : F->MF)
+    if (any_of(MBB.instrs(), HasOne))
+      Found.push_back(F->indexOf(&MBB));
+  return {Found.data(), Found.size()};
 }
 
 // A location starts at its pointer, so it also covers the operand's offset.
@@ -62,6 +78,22 @@ DtStorage dt_storage(DtFunction *F, uint32_t Memory, uint64_t Size,
 bool dt_has_volatile_access(DtFunction *F) {
   return any_of(instructions(F->MF.getFunction()),
                 [](const Instruction &I) { return I.isVolatile(); });
+}
+
+static uint32_t widestInteger(const Type *Whole) {
+  uint32_t Bits = Whole->isIntegerTy() ? Whole->getIntegerBitWidth() : 0;
+  for (const Type *Part : Whole->subtypes())
+    Bits = std::max(Bits, widestInteger(Part));
+  return Bits;
+}
+
+uint32_t dt_widest_assembly_operand(DtFunction *F) {
+  uint32_t Bits = 0;
+  if (F->MF.hasInlineAsm())
+    for (const Instruction &I : instructions(F->MF.getFunction()))
+      if (auto *Call = dyn_cast<CallBase>(&I); Call && Call->isInlineAsm())
+        Bits = std::max(Bits, widestInteger(Call->getFunctionType()));
+  return Bits;
 }
 
 uint32_t dt_tail_duplication_limit(DtFunction *F) {

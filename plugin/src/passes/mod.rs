@@ -62,10 +62,14 @@ impl Run<'_> {
         guard::planning(self.pass, self.machine.ir, &self.settings, plan)
     }
 
-    /// Takes from LLVM's code what if-conversion may have made untrue, so that neither a planner, a
-    /// checker nor a later pass of LLVM's builds on it. Returns whether there was any.
+    /// Takes from LLVM's code what merging branch arms may have made untrue, so that neither a planner,
+    /// a checker nor a later pass of LLVM's builds on it. Returns whether there was any.
     pub fn forget_doubtful_addresses(&self, function: &mut Function) -> Option<bool> {
-        let doubtful = self.planning(|| doubtful_memory(function))?;
+        if function.stage != Stage::Final {
+            return Some(false);
+        }
+        let hoisted = self.machine.blocks_with_invariant_loads();
+        let doubtful = self.planning(|| doubtful_memory(function, &hoisted))?;
         let may_be_volatile = !doubtful.is_empty() && self.machine.has_volatile_access();
         for &(block, inst, memory) in &doubtful {
             self.machine.forget_address(inst, memory, may_be_volatile);

@@ -4,27 +4,40 @@
 //! operands of one arm. The other may have had another object, another type or no alignment, or
 //! have been volatile. Such an access bears no mark, but its block does: it has predicated code, or,
 //! if the arms were wholly alike, the flags that the branch would have read.
+//!
+//! Branch folding does the same, on every target, to a load that is invariant in one arm.
 
 use super::liveness::Effect;
 use super::trace::are_flags_live_out;
 use crate::machine::{
-    BlockId, Function, Inst, InstFlags, InstId, Memory, MemoryId, Object, Op, Operand,
+    BlockId, Function, Inst, InstFlags, InstId, Memory, MemoryFlags, MemoryId, Object, Op, Operand,
 };
 
 /// Those that must be forgotten, each with its instruction.
-pub fn doubtful_memory(function: &Function) -> Vec<(BlockId, InstId, MemoryId)> {
-    if !function.target.predicates_branch_arms(function) {
-        return Vec::new();
-    }
-    let is_suspect = suspect_blocks(function);
+pub fn doubtful_memory(
+    function: &Function,
+    with_invariant_loads: &[BlockId],
+) -> Vec<(BlockId, InstId, MemoryId)> {
     let mut found = Vec::new();
-    for block in function.block_ids().filter(|one| is_suspect[one.index()]) {
+    let mut search = |block: BlockId, doubts: &dyn Fn(&Inst, &Memory) -> bool| {
         for inst in &function.block(block).insts {
             if inst.accesses_memory() && !inst.is_ordered() && !is_fixed(function, inst) {
-                let doubtful = (inst.memory.iter()).filter(|one| is_doubtful(function, inst, one));
+                let doubtful = inst.memory.iter().filter(|one| doubts(inst, one));
                 found.extend(doubtful.map(|memory| (block, inst.id, memory.id)));
             }
         }
+    };
+    let is_suspect = (function.target.predicates_branch_arms(function))
+        .then(|| suspect_blocks(function))
+        .unwrap_or_default();
+    let is_suspect = |block: &BlockId| is_suspect.get(block.index()) == Some(&true);
+    for block in function.block_ids().filter(is_suspect) {
+        search(block, &|inst, memory| is_doubtful(function, inst, memory));
+    }
+    for block in with_invariant_loads.iter().filter(|one| !is_suspect(one)) {
+        search(*block, &|_, memory| {
+            memory.flags.contains(MemoryFlags::INVARIANT) && memory.object != Object::Constant
+        });
     }
     found
 }

@@ -138,6 +138,7 @@ pub trait Host {
     fn may_alias(&self, a: MemoryId, b: MemoryId, use_types: bool) -> bool;
     fn storage(&self, memory: MemoryId, size: u64, align: u32) -> Option<Storage>;
     fn tail_duplication_limit(&self) -> usize;
+    fn widest_assembly_operand(&self) -> u32;
     fn has_attribute(&self, name: &str) -> bool;
     fn has_feature(&self, name: &str) -> bool;
     fn tune_cpu(&self) -> String;

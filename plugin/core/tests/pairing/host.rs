@@ -181,6 +181,10 @@ impl Host for Program {
         2
     }
 
+    fn widest_assembly_operand(&self) -> u32 {
+        0
+    }
+
     fn has_attribute(&self, name: &str) -> bool {
         self.traits.contains(&name)
     }

@@ -331,6 +331,11 @@ impl Host for MachineFunction<'_> {
         unsafe { shim::dt_tail_duplication_limit(self.raw) as usize }
     }
 
+    fn widest_assembly_operand(&self) -> u32 {
+        // SAFETY: `raw` is valid.
+        unsafe { shim::dt_widest_assembly_operand(self.raw) }
+    }
+
     fn has_attribute(&self, name: &str) -> bool {
         self.ir.has_attribute(name) || self.ir.string_attribute(name).is_some()
     }

@@ -7,7 +7,8 @@ mod tables;
 
 use super::ir::IrFunction;
 use super::shim::{self, DtFunction};
-use dovetail_core::machine::{InstId, Isa, RegSet};
+use super::slice;
+use dovetail_core::machine::{BlockId, InstId, Isa, RegSet};
 use dovetail_core::target::{Architecture, Target};
 use std::cell::Cell;
 use std::ffi::c_void;
@@ -67,6 +68,16 @@ impl MachineFunction<'_> {
     pub fn has_volatile_access(&self) -> bool {
         // SAFETY: `raw` is valid for as long as `self` is.
         unsafe { shim::dt_has_volatile_access(self.raw) }
+    }
+
+    /// Literals and the GOT aside.
+    pub fn blocks_with_invariant_loads(&self) -> Vec<BlockId> {
+        // SAFETY: `raw` is valid, and the array is copied before the next call.
+        let blocks = unsafe {
+            let list = shim::dt_blocks_with_invariant_loads(self.raw);
+            slice(list.data, list.size)
+        };
+        blocks.iter().copied().map(BlockId).collect()
     }
 
     /// `FILE:LINE:COLUMN`, if the instruction has a source line.

@@ -20,9 +20,14 @@ const STREAMING: [&str; 3] = [
     "aarch64_pstate_sm_body",
 ];
 
+/// Eight registers, as one operand of inline assembly.
+const LS64_BITS: u32 = 512;
+
 impl Subtarget for AArch64 {
-    fn allows_pairing(&self, _: &Function) -> bool {
-        true
+    /// In these two cases LLVM splits an access, and gives every part the first one's memory operand.
+    fn allows_pairing(&self, function: &Function) -> bool {
+        !function.host.has_feature("slow-misaligned-128store")
+            && function.host.widest_assembly_operand() < LS64_BITS
     }
 
     fn features(&self, function: &Function) -> Features {
