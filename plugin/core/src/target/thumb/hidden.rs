@@ -1,7 +1,8 @@
 //! The hidden registers of 32-bit Arm, in LLVM 19 to 23.
 
 use super::LOW;
-use crate::machine::{Function, Reg, RegSet, View};
+use super::instructions::may_have_erratum;
+use crate::machine::{Function, Inst, Operand, Reg, RegSet, Stage, View};
 use crate::target::Restrictions;
 use crate::target::hidden::{self, Effect::*, Row, Table};
 
@@ -59,6 +60,8 @@ const ROWS: &[Row] = &[
     ("tMOVi32imm", &[WithinFrom(0, LOW)]),
     // The base that is written back must not be stored.
     ("t2STRD_PRE t2STRD_POST", &[EarlyFrom(0)]),
+    // On a Cortex-M3, LLVM splits one that overwrites its base, and reads the high word first.
+    ("t2LDRDi8", &[If(Inst::is_ordered, &[EarlyFrom(0)])]),
     // Thumb-1 builds constants and scales a table's index with instructions that set the flags.
     (
         "tLEApcrelJT tBR_JTr tADJCALLSTACKDOWN tADJCALLSTACKUP",
@@ -100,7 +103,25 @@ pub fn restrictions(function: &Function) -> Restrictions {
     // An M-profile core saves what an ordinary function may overwrite. The others bank registers.
     let is_banked = has("interrupt") && !has_feature("mclass");
     Restrictions {
-        is_frozen: hidden::is_frozen(function) || is_banked || has("cmse_nonsecure_entry"),
+        is_frozen: hidden::is_frozen(function)
+            || is_banked
+            || has("cmse_nonsecure_entry")
+            || may_split_out_of_reach(function),
         withheld,
     }
+}
+
+/// How far below its base an `ldr` reaches.
+const REACH_BELOW: i64 = 255;
+
+/// When LLVM splits an `ldrd` for the Cortex-M3's erratum, it does not ask whether the offset fits an
+/// `ldr`. Any new register can bring that about, as copy propagation may yet change the base.
+fn may_split_out_of_reach(function: &Function) -> bool {
+    let is_far = |inst: &Inst| {
+        matches!(inst.operands.get(3), Some(Operand::Imm(offset)) if *offset < -REACH_BELOW)
+            && function.isa.name(inst.opcode) == "t2LDRDi8"
+    };
+    function.stage == Stage::FrameIndices
+        && may_have_erratum(function)
+        && (function.block_ids()).any(|block| function.block(block).insts.iter().any(is_far))
 }

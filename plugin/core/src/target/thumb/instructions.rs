@@ -269,15 +269,12 @@ impl InstructionSet for Thumb {
             _ => return None,
         };
         let is_pair = access.data.len() == 2 && !access.is_list;
-        // Code for a core without these features may run on a Cortex-M3.
-        let may_have_erratum = || {
-            !["dsp", "v8m.main"]
-                .iter()
-                .any(|name| function.host.has_feature(name))
-        };
         if access.is_list && list_form(access).is_none() {
             Some("no list can hold its registers")
-        } else if is_pair && !access.is_store && access.data[0] == access.base && may_have_erratum()
+        } else if is_pair
+            && !access.is_store
+            && access.data[0] == access.base
+            && may_have_erratum(function)
         {
             Some("an interrupt would corrupt its base on a Cortex-M3 (erratum 602117)")
         } else {
@@ -320,4 +317,11 @@ impl InstructionSet for Thumb {
     fn is_call_frame_marker(&self, _: Opcode) -> bool {
         false
     }
+}
+
+/// Code for a core without these features may run on a Cortex-M3.
+pub fn may_have_erratum(function: &Function) -> bool {
+    !["dsp", "v8m.main"]
+        .iter()
+        .any(|name| function.host.has_feature(name))
 }
