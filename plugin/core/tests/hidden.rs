@@ -72,7 +72,7 @@ fn a_veneer_spoils_what_a_mask_would_keep() {
         let keeps_all = call(RegSet::ALL);
         assert_eq!(keeps_all.preserved(), Some(RegSet::ALL - scratch));
         assert_eq!(keeps_all.live_before(scratch), scratch);
-        assert_eq!(call(RegSet::ALL - scratch).operands.len(), 1);
+        assert_eq!(call(RegSet::ALL - scratch).defines(), RegSet::of(Loc::SP));
     }
 }
 
@@ -80,7 +80,7 @@ fn a_veneer_spoils_what_a_mask_would_keep() {
 fn a_checked_call_keeps_its_target_and_spoils_x9() {
     let operands = [reg(8, USE), Operand::Preserved(set([9]))];
     let call = |flags| describe(AArch64, "BLR", InstFlags::CALL | flags, &operands);
-    assert_eq!(*call(InstFlags::empty()).operands, operands);
+    assert_eq!(call(InstFlags::empty()).operands[..2], operands);
     let checked = call(InstFlags::ANNOTATED);
     assert_eq!(with_flag(&checked, RegFlags::RENAMABLE), RegSet::EMPTY);
     assert!(checked.writes().contains(Loc::x(9)));

@@ -127,6 +127,11 @@ impl Hidden {
             }
             if !inst.is(InstFlags::RETURN) {
                 self.apply(self.table.calls, inst);
+                // The callee may pop its arguments. GlobalISel's calls do not say so.
+                if !inst.defines().contains(Loc::SP) {
+                    let flags = RegFlags::DEF | RegFlags::BUILT_IN;
+                    add_implicit(inst, (self.table.whole)(Loc::SP), flags);
+                }
             }
         }
     }
