@@ -97,6 +97,8 @@ impl Llvm {
         }
         // rustc's LLVM has no type information for the shim's classes to refer to.
         build.flag("-fno-rtti");
+        // Otherwise no function of the shim is inlined into another.
+        build.flag("-fno-semantic-interposition");
         // LLVM's classes change their layout with NDEBUG.
         if ask(&self.config, "--assertion-mode")? == "OFF" {
             build.define("NDEBUG", None);

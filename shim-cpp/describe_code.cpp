@@ -6,28 +6,29 @@
 using namespace llvm;
 using namespace dovetail;
 
-static DtOperand describeRegister(DtFunction &F, const MachineInstr &MI,
-                                  const MachineOperand &MO) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE static DtOperand
+describeRegister(DtFunction &F, const MachineInstr &MI,
+                 const MachineOperand &MO) {
   const MCInstrDesc &Desc = MI.getDesc();
   Register Reg = MO.getReg();
-  DtOperand Out{};
-  Out.kind = Reg.isVirtual() ? DT_VIRTUAL_REGISTER : DT_REGISTER;
-  Out.index = Reg.isVirtual() ? Reg.virtRegIndex() : Reg.id();
-  Out.flags = flagIf(MO.isDef(), DT_DEF) | flagIf(MO.isUndef(), DT_UNDEF) |
-              flagIf(MO.isTied(), DT_TIED) |
-              flagIf(MO.isEarlyClobber(), DT_EARLY_CLOBBER) |
-              flagIf(Reg.isPhysical() && MO.isRenamable(), DT_RENAMABLE) |
-              flagIf(MO.getSubReg(), DT_SUBREGISTER);
+  DtOperand Out{DT_REGISTER, 0, Reg.id(), DT_NONE, {}};
+  if (Reg.isVirtual()) {
+    Out.kind = DT_VIRTUAL_REGISTER, Out.index = Reg.virtRegIndex();
+    Out.flags = flagIf(MO.getSubReg(), DT_SUBREGISTER);
+  } else if (Reg && MO.isRenamable()) {
+    Out.flags = DT_RENAMABLE;
+  }
+  Out.flags |= flagIf(MO.isDef(), DT_DEF) | flagIf(MO.isUndef(), DT_UNDEF) |
+               flagIf(MO.isTied(), DT_TIED) |
+               flagIf(MO.isEarlyClobber(), DT_EARLY_CLOBBER);
   if (MO.isImplicit()) {
     auto BuiltIn = MO.isDef() ? Desc.implicit_defs() : Desc.implicit_uses();
     Out.flags |=
         DT_IMPLICIT | flagIf(is_contained(BuiltIn, Reg.id()), DT_BUILT_IN);
   }
-  unsigned Index = MI.getOperandNo(&MO);
-  const TargetRegisterClass *Class =
-      Index < Desc.getNumOperands() ? operandClass(F.MF, F.TII, Desc, Index)
-                                    : nullptr;
-  Out.register_class = Class ? Class->getID() : DT_NONE;
+  if (unsigned Index = MI.getOperandNo(&MO); Index < Desc.getNumOperands())
+    if (int Class = operandClass(F.MF, F.TII, Desc, Index); Class >= 0)
+      Out.register_class = Class;
   return Out;
 }
 

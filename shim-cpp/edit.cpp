@@ -1,7 +1,6 @@
 // Applies edits that Rust has planned and checked.
 #include "machine_function.h"
 #include "llvm/CodeGen/LiveIntervals.h"
-#include "llvm/CodeGen/LivePhysRegs.h"
 #include "llvm/CodeGen/MachineInstrBuilder.h"
 #include "llvm/CodeGen/PseudoSourceValue.h"
 #include "llvm/CodeGen/PseudoSourceValueManager.h"
@@ -116,24 +115,31 @@ void dt_set_register(DtFunction *F, uint32_t Inst, uint32_t Operand,
     MO.setIsRenamable();
 }
 
+// Lists a tuple's other members in its place.
+static void takeOutOfTuples(DtFunction &F, MachineBasicBlock &MBB,
+                            MCRegister Reg) {
+  SmallVector<MCRegister, 2> Tuples;
+  for (const auto &Entry : MBB.liveins())
+    if (F.TRI.isSuperRegister(Reg, Entry.PhysReg))
+      Tuples.push_back(Entry.PhysReg);
+  for (MCRegister Tuple : Tuples) {
+    MBB.removeLiveIn(Tuple);
+    for (MCRegister Part : F.TRI.subregs(Tuple))
+      if (!F.TRI.regsOverlap(Part, Reg) && F.MRI.isAllocatable(Part))
+        MBB.addLiveIn(Part);
+  }
+}
+
 void dt_set_live_in(DtFunction *F, uint32_t Block, uint32_t Reg, bool Live) {
   MachineBasicBlock &MBB = *F->Blocks[Block];
+  if (!Live)
+    takeOutOfTuples(*F, MBB, Reg);
   for (MCRegister Part : F->TRI.subregs_inclusive(Reg))
     while (MBB.isLiveIn(Part))
       MBB.removeLiveIn(Part);
   if (Live)
     MBB.addLiveIn(Reg);
   MBB.sortUniqueLiveIns();
-}
-
-void dt_recompute_kill_flags(DtFunction *F, uint32_t Block) {
-  recomputeLivenessFlags(*F->Blocks[Block]);
-  // LLVM marks a bundle's members as if nothing within the bundle read them.
-  for (MachineInstr &MI : F->Blocks[Block]->instrs())
-    if (MI.isBundledWithPred())
-      for (MachineOperand &MO : MI.operands())
-        if (MO.isReg())
-          MO.isDef() ? MO.setIsDead(false) : MO.setIsKill(false);
 }
 
 static void renumberUses(DtFunction &F, MachineInstr &MI,

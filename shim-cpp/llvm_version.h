@@ -91,16 +91,16 @@ inline bool wasDereferenceable(const llvm::Value *Object, llvm::Align Alignment,
 #endif
 }
 
-// The class that an opcode asks of an operand, or null.
-inline const llvm::TargetRegisterClass *
-operandClass([[maybe_unused]] const llvm::MachineFunction &MF,
-             const llvm::TargetInstrInfo &TII, const llvm::MCInstrDesc &Desc,
-             unsigned Operand) {
+// The number of an operand's register class. Negative if it has none.
+inline int operandClass([[maybe_unused]] const llvm::MachineFunction &MF,
+                        const llvm::TargetInstrInfo &TII,
+                        const llvm::MCInstrDesc &Desc, unsigned Operand) {
 #if LLVM_SINCE(22)
-  return TII.getRegClass(Desc, Operand);
+  return TII.getOpRegClassID(Desc.operands()[Operand]);
 #else
-  return TII.getRegClass(Desc, Operand, MF.getSubtarget().getRegisterInfo(),
-                         MF);
+  const llvm::TargetRegisterClass *Class =
+      TII.getRegClass(Desc, Operand, MF.getSubtarget().getRegisterInfo(), MF);
+  return Class ? int(Class->getID()) : -1;
 #endif
 }
 
