@@ -69,7 +69,7 @@ impl Pairing<'_> {
                 .run
                 .planning(|| self.planner.has_prospects(&self.function, block))?
             {
-                Trace::within(&self.function, block).try_for_each(|trace| self.improve(&trace))?;
+                self.improve(&Trace::within(block))?;
             }
         }
         for block in self.function.block_ids() {

@@ -55,7 +55,8 @@ fn reorder(run: &Run) -> bool {
         // Most functions spill next to nothing, and the frame alone tells.
         slots::is_worth_planning(&machine.frame()).then_some(())?;
         let function = describe();
-        let order = slots::plan(&function, &Context::new(&function, &run.settings)?)?;
+        Context::new(&function, &run.settings)?;
+        let order = slots::plan(&function)?;
         let verdict = check_slot_order(&function, &order.new_index);
         Some((function, order, verdict))
     });

@@ -4,7 +4,8 @@
 //! say whether the upper half of a register matters.
 
 use crate::machine::{
-    BlockId, Function, Inst, InstFlags, Loc, Move, Reg, RegFlags, RegSet, Stage, Touch, Width,
+    BlockId, Function, Inst, InstFlags, Loc, Move, Operand, Reg, RegFlags, RegSet, Stage, Touch,
+    Width,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,9 +34,11 @@ impl Live {
     }
 
     pub fn add(&mut self, registers: RegSet, width: Width) {
-        self.at_least[..=width as usize]
-            .iter_mut()
-            .for_each(|set| *set |= registers);
+        for (level, set) in self.at_least.iter_mut().enumerate() {
+            if level <= width as usize {
+                *set |= registers;
+            }
+        }
     }
 
     pub fn join(&mut self, other: &Live) {
@@ -80,13 +83,17 @@ impl Effect {
     }
 
     pub fn of(inst: &Inst) -> Effect {
-        let writes = inst.clobbers();
-        let mut effect = Effect {
-            writes,
-            writes_flags: !writes.is_empty(),
-            ..Effect::default()
-        };
-        for (_, operand) in inst.registers() {
+        let mut effect = Effect::default();
+        for operand in &inst.operands {
+            let operand = match operand {
+                Operand::Reg(operand) => operand,
+                Operand::Preserved(kept) => {
+                    effect.writes |= RegSet::ALL - *kept;
+                    effect.writes_flags |= *kept != RegSet::ALL;
+                    continue;
+                }
+                _ => continue,
+            };
             match operand.reg {
                 // What may spoil the flags neither needs them nor surely ends their life.
                 Reg::Flags if operand.flags.contains(RegFlags::HIDDEN) => {}

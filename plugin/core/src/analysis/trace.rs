@@ -10,7 +10,7 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 /// Every rewrite costs time in proportion to its window, so longer code is cut into several.
-pub const WINDOW_LIMIT: usize = 256;
+pub const WINDOW_LIMIT: usize = 96;
 /// The most blocks in a chain, and in the detour of one gap.
 const CHAIN_LIMIT: usize = 4;
 const DETOUR_LIMIT: usize = 8;
@@ -83,24 +83,14 @@ pub fn are_flags_live_out(function: &Function, block: BlockId) -> bool {
 pub struct Trace {
     pub gaps: Vec<Gap>,
     pub last: BlockId,
-    first_window_limit: usize,
 }
 
 impl Trace {
-    /// One block. A long one comes twice, cut in different places.
-    pub fn within(function: &Function, block: BlockId) -> impl Iterator<Item = Trace> + use<> {
-        let passes = 1 + usize::from(function.skim(block).length > WINDOW_LIMIT);
-        let limits = [WINDOW_LIMIT, WINDOW_LIMIT / 2].into_iter().take(passes);
-        limits.map(move |first_window_limit| Trace {
+    pub fn within(block: BlockId) -> Trace {
+        Trace {
             gaps: Vec::new(),
             last: block,
-            first_window_limit,
-        })
-    }
-
-    /// Whether its code has been in no trace before.
-    pub fn is_first_look(&self) -> bool {
-        self.gaps.is_empty() && self.first_window_limit == WINDOW_LIMIT
+        }
     }
 
     pub fn steps<'a>(&'a self, function: &'a Function) -> Vec<Step<'a>> {
@@ -133,11 +123,11 @@ impl Trace {
         let mut ranges = Vec::new();
         let mut start = 0;
         for body in steps.split(is_frame_code) {
-            let (end, mut limit) = (start + body.len(), self.first_window_limit);
-            while start < end {
-                ranges.push(start..end.min(start + limit));
-                (start, limit) = (start + limit, WINDOW_LIMIT);
-            }
+            let end = start + body.len();
+            // Of equal lengths, so that none is too short to be of use.
+            let count = body.len().div_ceil(WINDOW_LIMIT);
+            let cut = |index| start + index * body.len() / count;
+            ranges.extend((0..count).map(|index| cut(index)..cut(index + 1)));
             start = end + 1;
         }
         let mut live = Live {
@@ -217,11 +207,7 @@ impl TraceFinder {
             .map_while(|(from, detour, to)| Gap::new(function, from, detour, to))
             .collect();
         gaps.reverse();
-        (!gaps.is_empty()).then_some(Trace {
-            gaps,
-            last,
-            first_window_limit: WINDOW_LIMIT,
-        })
+        (!gaps.is_empty()).then_some(Trace { gaps, last })
     }
 
     /// The nearest block through which every path to `to` goes, and the blocks between the two.

@@ -395,10 +395,8 @@ impl<'a> Machine<'_, 'a> {
                 .map(|loc| self.read(loc)),
         );
         self.run.anchors.push(Anchor { line, inputs });
-        if inst.is_ordered()
-            || inst.accesses_memory()
-            || inst.defines().meets(function.outline.reserved)
-        {
+        let is_ordered = inst.is_ordered();
+        if is_ordered || inst.accesses_memory() || inst.defines().meets(function.outline.reserved) {
             self.run.events.push(Event::Anchor(line));
         }
 
@@ -424,7 +422,7 @@ impl<'a> Machine<'_, 'a> {
                 self.fill(loc, Atom::Output(key, index as u16, member));
             }
         }
-        if !inst.is_ordered() && !inst.is(InstFlags::PSEUDO | InstFlags::META) {
+        if !is_ordered && !inst.is(InstFlags::PSEUDO | InstFlags::META) {
             for (_, operand) in inst.registers().filter(|(_, operand)| operand.is_def()) {
                 // The hardware clears the rest of the register.
                 if let Reg::One(loc, View::W) = operand.reg

@@ -117,13 +117,24 @@ pub enum Operand {
     Other,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct Inst {
     pub id: InstId,
     pub opcode: Opcode,
     pub flags: InstFlags,
     pub operands: SmallVec<[Operand; 4]>,
     pub memory: SmallVec<[Memory; 1]>,
+}
+
+/// A derived one would copy the lists item by item.
+impl Clone for Inst {
+    fn clone(&self) -> Inst {
+        Inst {
+            operands: SmallVec::from_slice(&self.operands),
+            memory: SmallVec::from_slice(&self.memory),
+            ..*self
+        }
+    }
 }
 
 impl Inst {

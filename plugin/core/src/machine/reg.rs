@@ -153,11 +153,11 @@ impl Reg {
 
     /// Every register that it touches, virtual or not.
     pub fn locs(self) -> impl Iterator<Item = Loc> {
-        let virtual_loc = match self {
-            Reg::Virtual { loc, .. } => Some(loc),
-            _ => None,
+        let (mut first, mut rest) = match self {
+            Reg::One(loc, _) | Reg::Virtual { loc, .. } => (Some(loc), RegSet::EMPTY),
+            _ => (None, self.physical()),
         };
-        self.physical().chain(virtual_loc)
+        std::iter::from_fn(move || first.take().or_else(|| rest.next()))
     }
 }
 
@@ -271,6 +271,7 @@ impl<T: Copy> LocMap<T> {
     }
 
     /// Returns what was there before.
+    #[inline]
     pub fn insert(&mut self, loc: Loc, value: T) -> Option<T> {
         match self.physical.get_mut(loc.0 as usize) {
             Some(entry) => entry.replace(value),

@@ -33,10 +33,7 @@ pub fn list_misses<'a>(function: &'a Function, context: &Context) -> Vec<Missed<
         .filter(|_| function.stage == Stage::Final))
     .filter_map(|block| finder.ending_in(function, block, &Halves));
     let (mut misses, mut told) = (Vec::new(), FxHashSet::default());
-    for trace in blocks
-        .flat_map(|block| Trace::within(function, block))
-        .chain(chains)
-    {
+    for trace in blocks.map(Trace::within).chain(chains) {
         let steps = trace.steps(function);
         for (range, live_after) in trace.windows(function, &steps).into_iter().rev() {
             let mut window = Window::lift(function, context, &steps[range.clone()], live_after);

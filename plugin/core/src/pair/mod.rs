@@ -80,7 +80,7 @@ impl<'r> Planner<'r> {
     ) -> Option<(Plan, Vec<Change>)> {
         let steps = trace.steps(function);
         let mut rewrites = self.rewrites.clone();
-        rewrites.retain(|rewrite| trace.is_first_look() || !rewrite.is_costly());
+        rewrites.retain(|rewrite| trace.gaps.is_empty() || !rewrite.is_costly());
         let (mut replacements, mut changes) = (Vec::new(), Vec::new());
         for (range, live_after) in trace.windows(function, &steps) {
             let mut window =

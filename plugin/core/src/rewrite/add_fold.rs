@@ -6,7 +6,7 @@ use super::common::writeback::fold_add;
 use super::{Rewrite, Search};
 use crate::analysis::survey::Survey;
 use crate::machine::{Function, Op, Stage};
-use crate::window::{Context, Kind, Miss, Node, Transaction, Value, Window};
+use crate::window::{Context, Kind, Miss, Node, Spans, Transaction, Value, Window};
 
 const ADDRESS_REUSE: Kind = Kind {
     name: "address-reuse",
@@ -64,15 +64,15 @@ fn reuse_address(tx: &mut Transaction, address: Value) -> Result<(), Miss> {
     if !readers.iter().any(|at| tx.nodes()[*at].access().is_some()) {
         return Err(Miss::NoGain);
     }
-    let spans = tx.spans()?;
+    let spans = Spans::default();
     let relatives = relatives(tx, tx[address].address, &spans);
     for position in readers {
         let mut others = (relatives.iter().map(|(other, _)| *other))
-            .filter(|other| *other != address && spans[other.index()].available_from() <= position);
+            .filter(|other| *other != address && spans.available_from(tx, *other) <= position);
         let op = others.find_map(|other| readdressed(tx, position, address, other));
         tx.set_op(position, op.ok_or(Miss::OutOfReach)?);
     }
-    let step = tx.step_at(spans[address.index()].available_from() - 1);
+    let step = tx.step_at(spans.available_from(tx, address) - 1);
     let techniques = tx.settle()?;
     tx.record(step, &ADDRESS_REUSE, techniques);
     Ok(())

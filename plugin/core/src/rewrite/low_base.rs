@@ -8,7 +8,7 @@ use crate::analysis::neighbours::Partners;
 use crate::analysis::survey::Survey;
 use crate::machine::{Access, Function, Place, Stage};
 use crate::window::{
-    Address, CellId, Context, Kind, Miss, Node, Techniques, Transaction, Value, Window,
+    Address, CellId, Context, Kind, Miss, Node, Spans, Techniques, Transaction, Value, Window,
 };
 use std::cmp::Reverse;
 
@@ -124,7 +124,7 @@ fn long_accesses(window: &Window) -> Vec<Long> {
 }
 
 fn use_existing_base(search: &mut Search, long: Long) {
-    let Ok(spans) = search.spans() else { return };
+    let spans = Spans::default();
     let (position, compact) = (
         search.position_of(long.cell),
         search.function().target.compact_registers(),
@@ -132,7 +132,7 @@ fn use_existing_base(search: &mut Search, long: Long) {
     let mut bases = relatives(search, long.address, &spans);
     bases.retain(|(base, _)| {
         search.lives_in(*base, compact)
-            && spans[base.index()].available_from() <= position
+            && spans.available_from(search, *base) <= position
             && long.is_short_from(search[*base].address)
     });
     bases.into_iter().take(BASE_LIMIT).any(|(base, _)| {

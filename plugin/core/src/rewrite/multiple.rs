@@ -11,7 +11,9 @@ use crate::analysis::survey::Survey;
 use crate::machine::{
     Access, Function, Loc, PerRegister, Place, REGISTER_LIMIT, RegSet, Stage, Update,
 };
-use crate::window::{CellId, Context, Kind, Miss, Node, Techniques, Transaction, Value, Window};
+use crate::window::{
+    CellId, Context, Kind, Miss, Node, Spans, Techniques, Transaction, Value, Window,
+};
 use std::cell::LazyCell;
 
 /// The most groups of one walk.
@@ -362,7 +364,7 @@ fn gather(tx: &mut Transaction, cells: &[CellId], source: Value) -> Result<usize
             .map(|cell| window.position_of(*cell))
             .collect::<PerRegister<_>>()
     };
-    let available = tx.spans()?[source.index()].available_from();
+    let available = Spans::default().available_from(tx, source);
     let (earliest, latest) = (
         positions(tx).into_iter().min(),
         positions(tx).into_iter().max(),
@@ -416,11 +418,8 @@ fn rising_registers(
         };
         // A value that moves to a high register makes its other instructions long.
         let mut others = window.alternatives(value) & window.function().target.compact_registers();
-        if !others.is_empty()
-            && !orders.is_empty()
-            && let Ok(spans) = &*spans
-        {
-            others -= window.closed_to(value, spans, &ignored);
+        if !others.is_empty() && !orders.is_empty() {
+            others -= window.closed_to(value, &spans, &ignored);
         }
         let choices = (others | RegSet::of(home)) & among;
         let extend = |(renamed, order): (u32, PerRegister<Loc>)| {

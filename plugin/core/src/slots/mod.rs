@@ -1,6 +1,6 @@
 //! `dovetail-slot-order`: spill slots that are used together become neighbours in the frame.
 //!
-//! The pairing engine says which accesses would pair. Slots are linked into chains along the most
+//! Accesses that stand near each other wish to pair. Slots are linked into chains along the most
 //! rewarding of those wishes, the chains are put in a few promising orders, and each order is priced
 //! in a model of LLVM's frame layout. LLVM's own order stays unless another is cheaper. Any order is
 //! correct, as a slot's index is only its name; a wrong price costs bytes and nothing else.
@@ -14,7 +14,6 @@ mod wishes;
 pub use unused::{Unused, plan_removal, unread_locals};
 
 use crate::machine::{Frame, Function};
-use crate::window::Context;
 use chains::Chain;
 use layout::{Layout, Price};
 use std::cmp::Reverse;
@@ -38,10 +37,10 @@ pub fn is_worth_planning(frame: &Frame) -> bool {
     movable(frame).count() > 2
 }
 
-pub fn plan(function: &Function, context: &Context) -> Option<SlotOrder> {
+pub fn plan(function: &Function) -> Option<SlotOrder> {
     let frame = function.frame();
     let slots: Vec<_> = movable(frame).collect();
-    let wishes = Wishes::collect(function, context);
+    let wishes = Wishes::collect(function);
     let layout = Layout::new(function, &slots)?;
     let current = layout.price(&slots, &wishes);
     let priced =

@@ -2,14 +2,13 @@
 
 use super::spill_pairs::spill_pairs;
 use crate::machine::Function;
-use crate::window::Context;
 use rustc_hash::FxHashMap;
 
 /// How much more an instruction counts each time its block runs twice as often. Size leads, and
 /// heat decides between orders of about one size.
 const WEIGHT_OF_HEAT: f32 = 0.125;
 
-/// Two accesses that would pair, by their instructions' ids.
+/// Two accesses that would pair, by their numbers.
 pub struct Wish {
     pub accesses: [u32; 2],
     pub weight: f32,
@@ -26,7 +25,7 @@ pub struct Wishes {
 }
 
 impl Wishes {
-    pub fn collect(function: &Function, context: &Context) -> Wishes {
+    pub fn collect(function: &Function) -> Wishes {
         let weight = |block| match function.outline.is_size_optimised {
             true => 1.0,
             false => {
@@ -34,11 +33,11 @@ impl Wishes {
             }
         };
         let mut wishes = Wishes::default();
-        for [first, second] in spill_pairs(function, context) {
+        for [first, second] in spill_pairs(function) {
             wishes.add(
                 [first.slot, second.slot],
                 Wish {
-                    accesses: [first.inst.0, second.inst.0],
+                    accesses: [first.number, second.number],
                     weight: weight(second.block),
                 },
             );

@@ -4,6 +4,7 @@
 //! leave the window in any state, and then has to *settle*: dead arithmetic goes, and every value
 //! must find a register. This file holds the questions that can be asked of a window.
 
+mod allocation;
 mod code;
 mod context;
 mod cost;
@@ -11,13 +12,14 @@ mod lift;
 mod lower;
 mod outcome;
 mod settle;
+mod spans;
 mod transaction;
 
 pub use code::{Address, Cell, CellId, Effect, Fixed, Node, OpNode, Role, Value, ValueInfo};
 pub use context::{Context, Policy};
 pub use lower::assemble;
 pub use outcome::{Change, Kind, Miss, Techniques};
-pub use settle::Span;
+pub use spans::Spans;
 pub use transaction::Transaction;
 
 use crate::analysis::trace::{Gap, Step};

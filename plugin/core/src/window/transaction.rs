@@ -15,6 +15,10 @@ pub(super) enum Undo {
     Inserted(usize),
     Removed(usize, Node),
     Replaced(usize, Node),
+    Shifted {
+        from: usize,
+        to: usize,
+    },
     Rehomed(Value, Option<Place>),
     Restricted(Value, RegSet),
     Redescribed(Value, ValueInfo),
@@ -58,6 +62,13 @@ impl<'a> Window<'a> {
     /// Tries an edit for the sake of its result, and takes all of it back.
     pub fn probe<T>(&mut self, edit: impl FnOnce(&mut Transaction<'_, 'a>) -> T) -> T {
         Transaction(self).probe(edit)
+    }
+}
+
+fn shift(nodes: &mut [Node], from: usize, to: usize) {
+    match from < to {
+        true => nodes[from..=to].rotate_left(1),
+        false => nodes[to..=from].rotate_right(1),
     }
 }
 
@@ -117,6 +128,7 @@ impl Transaction<'_, '_> {
                 Undo::Inserted(position) => _ = window.nodes.remove(position),
                 Undo::Removed(position, node) => window.nodes.insert(position, node),
                 Undo::Replaced(position, node) => window.nodes[position] = node,
+                Undo::Shifted { from, to } => shift(&mut window.nodes, to, from),
                 Undo::Rehomed(value, home) => window.homes[value.index()] = home,
                 Undo::Redescribed(value, info) => window.values[value.index()] = info,
                 Undo::Redirected(fixed, mention, value) => {
@@ -152,6 +164,12 @@ impl Transaction<'_, '_> {
     pub fn replace(&mut self, position: usize, node: Node) {
         let old = std::mem::replace(&mut self.0.nodes[position], node);
         self.0.undo.push(Undo::Replaced(position, old));
+    }
+
+    /// Moves a node that has just been made. Those between move by one.
+    pub fn shift(&mut self, from: usize, to: usize) {
+        shift(&mut self.0.nodes, from, to);
+        self.0.undo.push(Undo::Shifted { from, to });
     }
 
     /// The node keeps its cells.

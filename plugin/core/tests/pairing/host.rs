@@ -79,7 +79,7 @@ impl Program {
     pub fn plan_with(&self, rewrites: &[&dyn Rewrite]) -> Option<Plan> {
         let (function, planner) = (self.function(), self.planner(rewrites));
         let trace = match self.blocks.len() as u32 - 1 {
-            0 => Trace::within(&function, BlockId::ENTRY).next()?,
+            0 => Trace::within(BlockId::ENTRY),
             last => planner.chain_ending_in(&function, BlockId(last))?,
         };
         Some(planner.plan(&function, &trace, &|| true)?.0)

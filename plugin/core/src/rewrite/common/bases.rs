@@ -1,7 +1,7 @@
 //! Choosing base registers: one that is there, one that comes later, or a new one.
 
 use crate::machine::{Access, Bank, Op, Place, Stage};
-use crate::window::{Address, CellId, Miss, Span, Techniques, Transaction, Value, Window};
+use crate::window::{Address, CellId, Spans, Techniques, Transaction, Value, Window};
 use smallvec::SmallVec;
 
 /// How many of the registers that hold a nearby address are tried for one pair.
@@ -80,11 +80,11 @@ pub fn bases_for(
     cells: [CellId; 2],
     last_place: usize,
     setup: Setup,
-) -> Result<SmallVec<[Base; 4]>, Miss> {
-    let (function, spans) = (window.function(), window.spans()?);
+) -> SmallVec<[Base; 4]> {
+    let (function, spans) = (window.function(), Spans::default());
     let target = function.target;
     let fits = |offset| target.fits(Access { offset, ..pair }.shape());
-    let available_from = |value: Value| spans[value.index()].available_from();
+    let available_from = |value: Value| spans.available_from(window, value);
     let base = |definition, needs: Value, offset, techniques| Base {
         definition,
         offset,
@@ -113,7 +113,7 @@ pub fn bases_for(
         .collect();
     bases.sort_by_key(|base| base.available_from);
     if function.stage != Stage::Final || is_tagged_stack(window, address) {
-        return Ok(bases);
+        return bases;
     }
 
     let mut others = relatives(window, address, &spans);
@@ -180,7 +180,7 @@ pub fn bases_for(
             .filter(|(from, _)| !new_base_costs_time(window, *from, cells[0]));
         bases.extend(sources.find_map(new));
     }
-    Ok(bases)
+    bases
 }
 
 pub fn is_stack(window: &Window, address: Address) -> bool {
@@ -206,14 +206,14 @@ fn new_base_costs_time(window: &Window, from: Value, cell: CellId) -> bool {
 
 /// The values from which `address` is a known distance, each with that distance. Those that stay in
 /// their register longest come first.
-pub fn relatives(window: &Window, address: Address, spans: &[Span]) -> SmallVec<[(Value, i64); 8]> {
+pub fn relatives(window: &Window, address: Address, spans: &Spans) -> SmallVec<[(Value, i64); 8]> {
     let related = |value: Value| Some((value, window[value].address.distance_to(address)?));
     let existing = window
         .values()
         .filter_map(related)
-        .filter(|(value, _)| spans[value.index()].exists());
+        .filter(|(value, _)| spans.exists(window, *value));
     let mut found: SmallVec<[_; 8]> = existing.collect();
-    found.sort_by_key(|(value, _)| std::cmp::Reverse(spans[value.index()].needed_until()));
+    found.sort_by_key(|(value, _)| std::cmp::Reverse(spans.of(window, *value).needed_until()));
     found
 }
 

@@ -9,7 +9,7 @@ use super::reads::{horizon, may_read};
 use super::unify::unify;
 use super::writeback::{fold_add, split_writeback};
 use crate::analysis::neighbours::{Spacing, spacing};
-use crate::machine::{Access, MemoryFlags, Place, Stage};
+use crate::machine::{Access, MemoryFlags, Stage};
 use crate::window::{CellId, Kind, Miss, Node, Role, Techniques, Transaction, Value, Window};
 use smallvec::SmallVec;
 use std::ops::RangeInclusive;
@@ -107,7 +107,7 @@ pub fn join_using(
         early::judge_pressure(tx, meeting.early, meeting.late)?;
     }
     let mut outcome = Err(Miss::OutOfReach);
-    for base in bases_for(tx, meeting.pair, cells, *meeting.places.end(), setup)? {
+    for base in bases_for(tx, meeting.pair, cells, *meeting.places.end(), setup) {
         outcome = meeting.hold(tx, &base);
         if outcome.is_ok() {
             break;
@@ -229,29 +229,6 @@ impl Meeting {
         distinct
     }
 
-    /// A quick sufficient test: one access can go to the other, and its register is not used between.
-    pub fn needs_no_renaming(&self, window: &Window) -> bool {
-        let can_travel = |position: usize| {
-            let moving = window.access_at(position).data[0];
-            let Some(Place::Reg(home)) = window.home(moving) else {
-                return true;
-            };
-            (self.early + 1..self.late).all(|at| {
-                let mut is_clear = !window
-                    .fixed_at(at)
-                    .is_some_and(|fixed| fixed.clobbers.contains(home));
-                window.visit(&window.nodes()[at], |value, _| {
-                    is_clear &= value == moving || window.home(value) != Some(Place::Reg(home))
-                });
-                is_clear
-            })
-        };
-        let [first, second] = [self.pair.data[0], self.pair.data[1]];
-        (first == second || window.home(first) != window.home(second))
-            && (self.places.contains(&self.early) && can_travel(self.late)
-                || self.places.contains(&(self.late - 1)) && can_travel(self.early))
-    }
-
     fn place_pair(&self, tx: &mut Transaction, base: &Base, place: usize) {
         let step = tx.step_at(if self.pair.is_store {
             self.late
@@ -269,11 +246,11 @@ impl Meeting {
             .chain(base.hoisted_from())
             .collect();
         gone.sort_unstable();
-        gone.iter()
-            .rev()
-            .for_each(|position| _ = tx.remove(*position));
         let position = place + 1 - gone.partition_point(|position| *position <= place);
-        tx.insert(position, Node::accessing(pair, &self.cells, step));
+        // The first lends the pair its room, which spares moving all that follows.
+        (gone[1..].iter().rev()).for_each(|position| _ = tx.remove(*position));
+        tx.replace(gone[0], Node::accessing(pair, &self.cells, step));
+        tx.shift(gone[0], position);
         if let Some(definition) = definition {
             tx.insert(position, Node::computing(definition, step));
         }
@@ -323,11 +300,11 @@ pub fn consult_target(
 /// they are joined again.
 pub fn split(tx: &mut Transaction, position: usize) {
     let (whole, step) = (tx.access_at(position), tx.step_at(position));
-    let node = tx.remove(position);
+    let node = tx.nodes()[position];
     let mut order: SmallVec<[usize; 4]> = (0..whole.data.len()).collect();
     // A load into the base register has to come last.
     order.sort_by_key(|index| tx.home(whole.data[*index]) == tx.home(whole.base));
-    for index in order.into_iter().rev() {
+    for (earlier, index) in order.into_iter().enumerate() {
         let data = &whole.data[index..=index];
         let single = Access::new(
             whole.is_store,
@@ -336,9 +313,10 @@ pub fn split(tx: &mut Transaction, position: usize) {
             whole.base,
             whole.offset_of(index),
         );
-        tx.insert(
-            position,
-            Node::accessing(single, &node.cells()[index..=index], step),
-        );
+        let single = Node::accessing(single, &node.cells()[index..=index], step);
+        match earlier {
+            0 => tx.replace(position, single),
+            _ => tx.insert(position + earlier, single),
+        }
     }
 }
