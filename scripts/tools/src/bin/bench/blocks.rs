@@ -14,6 +14,9 @@ pub struct Block {
     pub assembly: String,
     /// It ends with a branch to its own start.
     pub is_loop: bool,
+    /// The other build of its function has another number of changed loops. A loop may be one block
+    /// here and two there, and its cycles would count on one side alone.
+    pub lacks_counterpart: bool,
 }
 
 /// The blocks that only `stock` has, and those that only `dovetail` has, function by function.
@@ -40,8 +43,13 @@ fn unshared(before: &str, after: &str) -> [Vec<Block>; 2] {
             }
         }
     }
+    let mut extra_loops = BTreeMap::<_, i32>::new();
+    for ((name, _), count) in surplus.iter().filter(|((_, block), _)| block.is_loop) {
+        *extra_loops.entry(*name).or_default() += count;
+    }
     let mut sides = [Vec::new(), Vec::new()];
-    for ((_, block), count) in surplus {
+    for ((name, mut block), count) in surplus {
+        block.lacks_counterpart = block.is_loop && extra_loops[&name] != 0;
         sides[usize::from(count < 0)].extend(vec![block; count.unsigned_abs() as usize]);
     }
     sides
@@ -85,6 +93,7 @@ fn split(function: &str) -> Vec<Block> {
         Block {
             assembly: lines.map(|one| one.text.clone() + "\n").collect(),
             is_loop: run[run.len() - 1].target == Some(run[0].address),
+            lacks_counterpart: false,
         }
     };
     let blocks = instructions.chunk_by(together).map(block);
@@ -107,8 +116,19 @@ mod tests {
             new,
             [Block {
                 assembly,
-                is_loop: true
+                is_loop: true,
+                lacks_counterpart: false
             }]
         );
+    }
+
+    #[test]
+    fn a_loop_that_became_one_block_has_no_counterpart() {
+        let before =
+            "0 <f>:\n 0:\tldr\tx0, [x0]\n 4:\tcbz\tx0, 0xc <f+0xc>\n 8:\tb\t0x0 <f>\n c:\tret\n";
+        let after = "0 <f>:\n 0:\tldr\tx0, [x0]\n 4:\tcbnz\tx0, 0x0 <f>\n 8:\tret\n";
+        let [old, new] = unshared(before, after);
+        assert!(old.iter().all(|block| !block.is_loop));
+        assert!(new.len() == 1 && new[0].lacks_counterpart);
     }
 }

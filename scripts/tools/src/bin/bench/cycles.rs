@@ -23,6 +23,8 @@ struct Modelled {
     cycles: Change,
     /// The blocks that branch to themselves, run `LOOP_ITERATIONS` times.
     loop_cycles: Change,
+    /// How many such blocks are left out, for lack of a counterpart.
+    unmatched_loops: Change,
 }
 
 pub fn run(bench: &Bench) -> Result<Value> {
@@ -45,14 +47,17 @@ pub fn run(bench: &Bench) -> Result<Value> {
             sum.blocks += program.blocks;
             sum.cycles += program.cycles;
             sum.loop_cycles += program.loop_cycles;
+            sum.unmatched_loops += program.unmatched_loops;
         }
         let rows = programs.iter().chain([&sum]).map(|one| {
             let start = vec![one.name.clone(), one.blocks.stock.to_string()];
-            [start, one.cycles.cells(), one.loop_cycles.cells()].concat()
+            let unmatched = one.unmatched_loops;
+            let end = vec![format!("{} / {}", unmatched.stock, unmatched.dovetail)];
+            [start, one.cycles.cells(), one.loop_cycles.cells(), end].concat()
         });
         let loops = format!("loops x{LOOP_ITERATIONS}");
         let header = [
-            "program", "blocks", "once", "change", "%", &loops, "change", "%",
+            "program", "blocks", "once", "change", "%", &loops, "change", "%", "left out",
         ];
         let title = format!("Modelled cycles over changed blocks (llvm-mca, -mcpu={cpu})");
         report::table(&title, &header, rows);
@@ -82,11 +87,17 @@ fn model(toolchain: &Toolchain, cpu: &str, comparison: &Comparison) -> Result<Mo
         };
         Ok(Change::new(side(&before)?, side(&after)?))
     };
+    let unmatched =
+        |blocks: &[Block]| blocks.iter().filter(|one| one.lacks_counterpart).count() as u64;
     Ok(Modelled {
         name: comparison.program.name.clone(),
         blocks: Change::new(before.len() as u64, after.len() as u64),
         cycles: both(|_| true, 1)?,
-        loop_cycles: both(|block| block.is_loop, LOOP_ITERATIONS)?,
+        loop_cycles: both(
+            |block| block.is_loop && !block.lacks_counterpart,
+            LOOP_ITERATIONS,
+        )?,
+        unmatched_loops: Change::new(unmatched(&before), unmatched(&after)),
     })
 }
 
