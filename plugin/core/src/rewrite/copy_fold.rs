@@ -165,7 +165,7 @@ impl Fold {
         } else {
             blockers.len()
         };
-        if delay > DELAY_LIMIT && !tx.policy().for_size {
+        if !tx.policy().for_size && (delay > DELAY_LIMIT || stalls_a_loop(tx, self.definition)) {
             return Err(Miss::CpuPolicy);
         }
         match order {
@@ -174,6 +174,19 @@ impl Fold {
                 .try_for_each(|(at, place)| shift(tx, at, place)),
         }
     }
+}
+
+/// A core that cannot run ahead waits for a load that comes later, in every iteration.
+fn stalls_a_loop(window: &Window, definition: usize) -> bool {
+    let (function, step) = (window.function(), window.step_at(definition));
+    let is_load = window.nodes()[definition].access().is_some()
+        || (window.fixed_at(definition)).is_some_and(|fixed| fixed.effect == Effect::Memory);
+    is_load
+        && function.tuning().is_in_order
+        && function
+            .profile(window.block_of(step))
+            .loop_header
+            .is_some()
 }
 
 fn is_move(window: &Window, position: usize) -> bool {
