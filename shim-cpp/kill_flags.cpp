@@ -75,10 +75,12 @@ void dt_recompute_kill_flags(DtFunction *F, uint32_t Block) {
       Live.set(MO->getReg(), false);
     for (MachineOperand *MO : Masks)
       Live.keepOnly(*MO);
-    for (MachineOperand *MO : Uses)
+    // Only a register's first use. An expansion may overwrite a killed operand
+    // while an earlier one still names that register.
+    for (MachineOperand *MO : Uses) {
       MO->setIsKill(MO->readsReg() && IsLast(*MO));
-    for (MachineOperand *MO : Uses)
       if (MO->readsReg())
         Live.set(MO->getReg(), true);
+    }
   }
 }
