@@ -2,7 +2,7 @@
 
 use super::LOW;
 use super::instructions::may_have_erratum;
-use crate::machine::{Function, Inst, Operand, Reg, RegSet, Stage, View};
+use crate::machine::{BlockId, Function, Inst, Operand, Reg, RegSet, Stage, View};
 use crate::target::Restrictions;
 use crate::target::hidden::{self, Effect::*, Row, Table};
 
@@ -106,9 +106,17 @@ pub fn restrictions(function: &Function) -> Restrictions {
         is_frozen: hidden::is_frozen(function)
             || is_banked
             || has("cmse_nonsecure_entry")
-            || may_split_out_of_reach(function),
+            || function.stage == Stage::FrameIndices
+                && (may_split_out_of_reach(function) || reads_a_preserved_argument(function)),
         withheld,
     }
+}
+
+/// The return address, say. LLVM may write back to its register after the last use, which is harmless
+/// only as long as something else makes the prologue save it.
+fn reads_a_preserved_argument(function: &Function) -> bool {
+    let arguments = function.outline_of(BlockId::ENTRY).live_in - function.outline.reserved;
+    arguments.meets(function.outline.callee_saved)
 }
 
 /// How far below its base an `ldr` reaches.
@@ -121,7 +129,6 @@ fn may_split_out_of_reach(function: &Function) -> bool {
         matches!(inst.operands.get(3), Some(Operand::Imm(offset)) if *offset < -REACH_BELOW)
             && function.isa.name(inst.opcode) == "t2LDRDi8"
     };
-    function.stage == Stage::FrameIndices
-        && may_have_erratum(function)
+    may_have_erratum(function)
         && (function.block_ids()).any(|block| function.block(block).insts.iter().any(is_far))
 }
