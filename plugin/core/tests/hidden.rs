@@ -67,7 +67,7 @@ fn common_pseudos_stay_free() {
 
 #[test]
 fn a_veneer_spoils_what_a_mask_would_keep() {
-    for (on, scratch) in [(AArch64, set([16, 17])), (Arm, set([12]))] {
+    for (on, scratch) in [(AArch64, set([0, 16, 17])), (Arm, set([12]))] {
         let call = |mask| describe(on, "BL", InstFlags::CALL, &[Operand::Preserved(mask)]);
         let keeps_all = call(RegSet::ALL);
         assert_eq!(keeps_all.preserved(), Some(RegSet::ALL - scratch));

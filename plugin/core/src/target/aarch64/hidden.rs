@@ -6,6 +6,7 @@ use crate::machine::{
 use crate::target::Restrictions;
 use crate::target::hidden::{self, Effect::*, Row, Table};
 
+const X0: RegSet = RegSet::from_bits(1);
 const X9: RegSet = RegSet::from_bits(1 << 9);
 const X15: RegSet = RegSet::from_bits(1 << 15);
 const X16_X17: RegSet = RegSet::from_bits(0b11 << 16);
@@ -14,8 +15,13 @@ const X0_TO_X28: RegSet = RegSet::from_bits((1 << 29) - 1);
 
 pub static TABLE: Table = Table {
     rows: ROWS,
-    // A linker's veneer, and a KCFI check.
-    calls: &[Spoils(X16_X17), If(is_annotated, &[Spoils(X9)])],
+    calls: &[
+        // GlobalISel takes all of x0 to survive a callee that returns an argument, however narrow.
+        Spoils(X0),
+        // A linker's veneer, and a KCFI check.
+        Spoils(X16_X17),
+        If(is_annotated, &[Spoils(X9)]),
+    ],
     registers: RegSet::from_bits(!(1 << 31)),
     whole: |loc| Reg::One(loc, View::whole(loc.bank())),
 };
@@ -62,6 +68,8 @@ const ROWS: &[Row] = &[
          MOVaddrPAC LOADgotPAC LOADgotAUTH LOADauthptrstatic TLSDESC_AUTH_CALLSEQ BR_JumpTable",
         &[Pinned, Spoils(X16_X17), SpoilsFlags],
     ),
+    // The system register may be NZCV.
+    ("MSR", &[SpoilsFlags]),
     ("PAUTH_EPILOGUE", &[Spoils(X15), Spoils(X16_X17)]),
     // The runtime reads x0 after a `CATCHRET`, and restores the other registers as it likes.
     ("CATCHRET CLEANUPRET", &[Anything]),
@@ -128,7 +136,7 @@ pub fn restrictions(function: &Function) -> Restrictions {
     if function.stage == Stage::FrameIndices {
         // Shrink wrapping may put the epilogue anywhere.
         if has("sign-return-address") || has("ptrauth-returns") {
-            withheld |= X16_X17;
+            withheld |= X15 | X16_X17;
         }
         // LLVM stops calling it reserved once registers are allocated.
         if function.host.has_feature("reserve-lr-for-ra") {
