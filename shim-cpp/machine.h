@@ -288,8 +288,9 @@ typedef struct {
 
 /* Where a register is written other than by a call. */
 DtBlockList dt_blocks_writing(DtFunction *f, uint32_t reg);
-/* Where a load is invariant and dereferenceable, literals and the GOT aside. */
-DtBlockList dt_blocks_with_invariant_loads(DtFunction *f);
+/* Where an operand is undefined, or a load is invariant and dereferenceable.
+ * Returns, literals and the GOT do not count. */
+DtBlockList dt_marked_blocks(DtFunction *f);
 /* Both must be DT_IR_MEMORY. The answer holds even if they are of different
  * loop iterations, so it makes no use of noalias scopes. */
 bool dt_may_alias(DtFunction *f, uint32_t a, uint32_t b, bool use_types);

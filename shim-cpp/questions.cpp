@@ -17,13 +17,17 @@ DtBlockList dt_blocks_writing(DtFunction *F, uint32_t Reg) {
   return {Writers.data(), Writers.size()};
 }
 
-DtBlockList dt_blocks_with_invariant_loads(DtFunction *F) {
+DtBlockList dt_marked_blocks(DtFunction *F) {
   auto IsInvariant = [](const MachineMemOperand *MMO) {
     return MMO->isInvariant() && MMO->isDereferenceable() &&
            !MMO->getPseudoValue();
   };
+  auto IsUndefined = [](const MachineOperand &MO) {
+    return MO.isReg() && MO.isUndef();
+  };
   auto HasOne = [&](const MachineInstr &MI) {
-    return any_of(MI.memoperands(), IsInvariant);
+    return any_of(MI.memoperands(), IsInvariant) ||
+           (any_of(MI.operands(), IsUndefined) && !MI.isReturn());
   };
   std::vector<uint32_t> &Found = F->Lent.FoundBlocks;
   Found.clear();

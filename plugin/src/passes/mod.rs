@@ -11,7 +11,7 @@ mod slot_order;
 
 use crate::ffi::machine::MachineFunction;
 use crate::{guard, settings, tally};
-use dovetail_core::analysis::merged_arms::doubtful_memory;
+use dovetail_core::analysis::merged_arms::Doubts;
 use dovetail_core::machine::{BlockId, Function, Host, Inst, Operand, Stage};
 use dovetail_core::settings::{Pass, Settings};
 use dovetail_core::target::Architecture;
@@ -62,20 +62,21 @@ impl Run<'_> {
         guard::planning(self.pass, self.machine.ir, &self.settings, plan)
     }
 
-    /// Takes from LLVM's code what merging branch arms may have made untrue, so that neither a planner,
-    /// a checker nor a later pass of LLVM's builds on it. Returns whether there was any.
-    pub fn forget_doubtful_addresses(&self, function: &mut Function) -> Option<bool> {
+    /// Sets aside what merging branch arms may have made untrue, so that neither a planner nor a checker
+    /// builds on it. Addresses go from LLVM's code too. Returns whether that changed.
+    pub fn doubt_merged_arms(&self, function: &mut Function) -> Option<bool> {
         if function.stage != Stage::Final {
             return Some(false);
         }
-        let hoisted = self.machine.blocks_with_invariant_loads();
-        let doubtful = self.planning(|| doubtful_memory(function, &hoisted))?;
-        let may_be_volatile = !doubtful.is_empty() && self.machine.has_volatile_access();
-        for &(block, inst, memory) in &doubtful {
+        let marked = self.machine.marked_blocks();
+        let Doubts { memory, registers } = self.planning(|| Doubts::of(function, &marked))?;
+        function.doubted = registers;
+        let may_be_volatile = !memory.is_empty() && self.machine.has_volatile_access();
+        for &(block, inst, memory) in &memory {
             self.machine.forget_address(inst, memory, may_be_volatile);
             function.forget(block);
         }
-        Some(!doubtful.is_empty())
+        Some(!memory.is_empty())
     }
 
     pub fn may_rewrite(&self) -> bool {

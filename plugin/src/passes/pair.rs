@@ -22,20 +22,22 @@ struct Pairing<'a> {
 }
 
 pub fn run(run: &Run, stage: Stage) -> bool {
-    let prepared = run.planning(|| {
-        let function = Function::new(run.machine.target(), run.machine, stage);
-        Some(Pairing {
-            run,
-            planner: Planner::new(&function, &run.settings, rewrite::ALL)?,
-            function,
-            stale: BTreeSet::new(),
-        })
-    });
-    let Some(mut pairing) = prepared.flatten() else {
+    let describe = || Function::new(run.machine.target(), run.machine, stage);
+    let Some(mut function) = run.planning(describe) else {
         return false;
     };
-    let Some(has_forgotten) = run.forget_doubtful_addresses(&mut pairing.function) else {
+    let Some(has_forgotten) = run.doubt_merged_arms(&mut function) else {
         return false;
+    };
+    let prepare = || Planner::new(&function, &run.settings, rewrite::ALL);
+    let Some(planner) = run.planning(prepare).flatten() else {
+        return has_forgotten;
+    };
+    let mut pairing = Pairing {
+        run,
+        function,
+        planner,
+        stale: BTreeSet::new(),
     };
     // It ends early only after a panic, which has been reported.
     if pairing.improve_all().is_some() && run.machine.wants_remarks() {

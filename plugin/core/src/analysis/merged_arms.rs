@@ -1,45 +1,86 @@
-//! Memory operands that may hold on one path only.
+//! Marks that may hold on one path only.
 //!
-//! LLVM's if-conversion keeps once what both arms of a branch begin or end with, and with the memory
-//! operands of one arm. The other may have had another object, another type or no alignment, or
-//! have been volatile. Such an access bears no mark, but its block does: it has predicated code, or,
-//! if the arms were wholly alike, the flags that the branch would have read.
+//! LLVM's if-conversion keeps once what both arms of a branch begin or end with, and with the marks
+//! of one arm. The other may have had another object, another type or no alignment, or have been
+//! volatile. It may have needed a register that this one calls undefined. Such an instruction bears
+//! no sign, but its block does: it has predicated code, or, if the arms were wholly alike, the flags
+//! that the branch would have read.
 //!
-//! Branch folding does the same, on every target, to a load that is invariant in one arm.
+//! Branch folding does the same on every target, where both arms begin with arithmetic, or with a load
+//! that is invariant in one of them.
 
 use super::liveness::Effect;
 use super::trace::are_flags_live_out;
 use crate::machine::{
     BlockId, Function, Inst, InstFlags, InstId, Memory, MemoryFlags, MemoryId, Object, Op, Operand,
+    RegFlags, RegSet,
 };
 
-/// Those that must be forgotten, each with its instruction.
-pub fn doubtful_memory(
-    function: &Function,
-    with_invariant_loads: &[BlockId],
-) -> Vec<(BlockId, InstId, MemoryId)> {
-    let mut found = Vec::new();
-    let mut search = |block: BlockId, doubts: &dyn Fn(&Inst, &Memory) -> bool| {
-        for inst in &function.block(block).insts {
-            if inst.accesses_memory() && !inst.is_ordered() && !is_fixed(function, inst) {
-                let doubtful = inst.memory.iter().filter(|one| doubts(inst, one));
-                found.extend(doubtful.map(|memory| (block, inst.id, memory.id)));
+#[derive(Default)]
+pub struct Doubts {
+    /// The memory operands that must be forgotten, each with its instruction.
+    pub memory: Vec<(BlockId, InstId, MemoryId)>,
+    /// The registers that may be live where LLVM does not say so.
+    pub registers: RegSet,
+}
+
+impl Doubts {
+    /// `marked` has the blocks with an invariant load or an undefined operand.
+    pub fn of(function: &Function, marked: &[BlockId]) -> Doubts {
+        let mut doubts = Doubts::default();
+        let is_suspect = match function.target.predicates_branch_arms(function) {
+            true => suspect_blocks(function),
+            false => Vec::new(),
+        };
+        let is_suspect = |block: &BlockId| is_suspect.get(block.index()) == Some(&true);
+        for block in function.block_ids().filter(is_suspect) {
+            for inst in &function.block(block).insts {
+                doubts.add_memory(function, block, inst, |one| {
+                    is_doubtful(function, inst, one)
+                });
+                doubts.add_registers(inst);
             }
         }
-    };
-    let is_suspect = (function.target.predicates_branch_arms(function))
-        .then(|| suspect_blocks(function))
-        .unwrap_or_default();
-    let is_suspect = |block: &BlockId| is_suspect.get(block.index()) == Some(&true);
-    for block in function.block_ids().filter(is_suspect) {
-        search(block, &|inst, memory| is_doubtful(function, inst, memory));
+        let is_invariant = |one: &Memory| {
+            one.flags.contains(MemoryFlags::INVARIANT) && one.object != Object::Constant
+        };
+        let never_hoisted =
+            InstFlags::STORES | InstFlags::CALL | InstFlags::TERMINATOR | InstFlags::META;
+        for &block in marked.iter().filter(|one| !is_suspect(one)) {
+            for inst in &function.block(block).insts {
+                doubts.add_memory(function, block, inst, is_invariant);
+                if function.successors(block).len() > 1 && !inst.is(never_hoisted) {
+                    doubts.add_registers(inst);
+                }
+            }
+        }
+        doubts
     }
-    for block in with_invariant_loads.iter().filter(|one| !is_suspect(one)) {
-        search(*block, &|_, memory| {
-            memory.flags.contains(MemoryFlags::INVARIANT) && memory.object != Object::Constant
-        });
+
+    fn add_memory(
+        &mut self,
+        function: &Function,
+        block: BlockId,
+        inst: &Inst,
+        is_doubtful: impl Fn(&Memory) -> bool,
+    ) {
+        if inst.accesses_memory() && !inst.is_ordered() && !is_fixed(function, inst) {
+            let doubtful = inst.memory.iter().filter(|one| is_doubtful(one));
+            (self.memory).extend(doubtful.map(|memory| (block, inst.id, memory.id)));
+        }
     }
-    found
+
+    /// A prologue pushes undefined registers only to make room.
+    fn add_registers(&mut self, inst: &Inst) {
+        for (_, operand) in inst
+            .registers()
+            .filter(|_| !inst.is(InstFlags::FRAME_SETUP))
+        {
+            if operand.flags & (RegFlags::UNDEF | RegFlags::DEF) == RegFlags::UNDEF {
+                self.registers |= operand.reg.physical();
+            }
+        }
+    }
 }
 
 fn may_be_converted(function: &Function, block: BlockId) -> bool {

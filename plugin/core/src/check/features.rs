@@ -5,7 +5,7 @@ use crate::machine::*;
 use crate::plan::{Plan, Source};
 
 pub fn check(function: &Function, plan: &Plan) -> Result<(), Refusal> {
-    let (outline, restrictions) = (&function.outline, function.target.restrictions(function));
+    let (outline, restrictions) = (&function.outline, function.restrictions());
     require!(
         !restrictions.is_frozen && function.target.allows_pairing(function),
         "this function must stay as it is"

@@ -18,7 +18,7 @@ impl<'a> RemovalChecker<'a> {
     pub fn new(function: &'a Function<'a>) -> Self {
         RemovalChecker {
             program: Program::of(function),
-            restrictions: function.target.restrictions(function),
+            restrictions: function.restrictions(),
         }
     }
 

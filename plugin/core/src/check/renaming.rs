@@ -129,7 +129,7 @@ pub fn check_renaming(function: &Function, renaming: &Renaming) -> Result<Vec<De
         !function.outline.has_funclets && !function.outline.is_reentered,
         "control flow has edges that are not listed"
     );
-    let restrictions = function.target.restrictions(function);
+    let restrictions = function.restrictions();
     require!(!restrictions.is_frozen, "the function must stay as it is");
     for block in function.block_ids() {
         let old = &function.block(block).insts;

@@ -20,7 +20,7 @@ pub fn check_step(
         !function.outline.has_funclets && !function.outline.is_reentered,
         "control flow has edges that are not listed"
     );
-    let restrictions = function.target.restrictions(function);
+    let restrictions = function.restrictions();
     require!(!restrictions.is_frozen, "the function must stay as it is");
     let mut proof = Proof {
         function,

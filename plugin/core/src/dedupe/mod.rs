@@ -17,7 +17,7 @@ use crate::machine::{Function, RegSet};
 
 /// The registers to keep clear of, or `None` if the function must stay as it is.
 pub fn withheld(function: &Function) -> Option<RegSet> {
-    let (outline, restrictions) = (&function.outline, function.target.restrictions(function));
+    let (outline, restrictions) = (&function.outline, function.restrictions());
     // The moves that wipe registers look dead, and a mask must stay between its branch and its barrier.
     let is_hardened = ["zero-call-used-regs", "speculative_load_hardening"]
         .iter()

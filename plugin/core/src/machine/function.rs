@@ -4,7 +4,7 @@ use super::{
     Bank, Frame, FrameLink, Inst, InstFlags, InstId, Isa, Loc, MemoryId, Opcode, Reg, RegSet, Skim,
     View,
 };
-use crate::target::{Features, Target, Tuning};
+use crate::target::{Features, Restrictions, Target, Tuning};
 use smallvec::SmallVec;
 use std::cell::OnceCell;
 
@@ -159,6 +159,8 @@ pub struct Function<'a> {
     /// The target's answers, which are asked for at every instruction.
     pub stack_registers: RegSet,
     pub address_view: View,
+    /// Registers that an operand calls undefined, though some path may need them.
+    pub doubted: RegSet,
     skims: Vec<OnceCell<Skim>>,
     blocks: Vec<OnceCell<Block>>,
     predecessors: OnceCell<Vec<SmallVec<[BlockId; 4]>>>,
@@ -181,6 +183,7 @@ impl<'a> Function<'a> {
             stage,
             stack_registers: target.stack_registers(),
             address_view: target.whole(Bank::General),
+            doubted: RegSet::EMPTY,
             skims: vec![OnceCell::new(); outline.blocks.len()],
             blocks: vec![OnceCell::new(); outline.blocks.len()],
             outline,
@@ -268,6 +271,12 @@ impl<'a> Function<'a> {
 
     pub fn frame(&self) -> &Frame {
         self.frame.get_or_init(|| self.host.frame())
+    }
+
+    pub fn restrictions(&self) -> Restrictions {
+        let mut restrictions = self.target.restrictions(self);
+        restrictions.withheld |= self.doubted;
+        restrictions
     }
 
     pub fn features(&self) -> &Features {

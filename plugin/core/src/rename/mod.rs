@@ -72,7 +72,7 @@ pub fn is_worth_planning(function: &Function, copies: impl FnOnce() -> Vec<[Oper
 }
 
 pub fn plan(function: &Function) -> Option<Renaming> {
-    let (outline, restrictions) = (&function.outline, function.target.restrictions(function));
+    let (outline, restrictions) = (&function.outline, function.restrictions());
     if restrictions.is_frozen || outline.has_funclets || outline.is_reentered {
         return None;
     }

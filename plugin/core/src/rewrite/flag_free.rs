@@ -3,7 +3,7 @@
 
 use super::{Rewrite, Search};
 use crate::analysis::survey::Survey;
-use crate::machine::{Function, Inst, Op, Operand, Reg, Stage};
+use crate::machine::{Function, Inst, Op, Operand, Reg, RegFlags, Stage};
 use crate::window::{Context, Effect, Kind, Miss, Transaction, Window};
 
 const FLAG_FREE: Kind = Kind {
@@ -47,7 +47,10 @@ impl Rewrite for FlagFree {
 fn is_pure(inst: &Inst) -> bool {
     let is_followed = |operand: &Operand| match operand {
         Operand::Reg(register) => {
-            !register.is_implicit() && matches!(register.reg, Reg::One(..) | Reg::None)
+            !register
+                .flags
+                .intersects(RegFlags::IMPLICIT | RegFlags::UNDEF)
+                && matches!(register.reg, Reg::One(..) | Reg::None)
         }
         other => matches!(other, Operand::Imm(_)),
     };

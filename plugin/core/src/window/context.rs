@@ -35,7 +35,7 @@ impl Policy {
         // Such a function has already listed the registers that it wipes.
         let wipes_registers = has("zero-call-used-regs");
         let has_tagged_stack = has("sanitize_memtag");
-        let restrictions = function.target.restrictions(function);
+        let restrictions = function.restrictions();
         let is_allowed = !restrictions.is_frozen && function.target.allows_pairing(function);
         is_allowed.then(|| Policy {
             alias_check_limit: settings.alias_check_limit,

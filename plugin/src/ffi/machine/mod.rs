@@ -70,11 +70,11 @@ impl MachineFunction<'_> {
         unsafe { shim::dt_has_volatile_access(self.raw) }
     }
 
-    /// Literals and the GOT aside.
-    pub fn blocks_with_invariant_loads(&self) -> Vec<BlockId> {
+    /// Those with an undefined operand, or an invariant load that is not of a literal or the GOT.
+    pub fn marked_blocks(&self) -> Vec<BlockId> {
         // SAFETY: `raw` is valid, and the array is copied before the next call.
         let blocks = unsafe {
-            let list = shim::dt_blocks_with_invariant_loads(self.raw);
+            let list = shim::dt_marked_blocks(self.raw);
             slice(list.data, list.size)
         };
         blocks.iter().copied().map(BlockId).collect()

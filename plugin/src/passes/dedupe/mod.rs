@@ -18,22 +18,22 @@ struct Editor<'a> {
 }
 
 pub fn run(run: &Run) -> bool {
-    let prepared = run.planning(|| {
-        let function = Function::new(run.machine.target(), run.machine, Stage::Final);
-        let withheld = dedupe::withheld(&function)?;
-        Some(Editor {
-            run,
-            function,
-            withheld,
-            stale: BTreeSet::new(),
-        })
-    });
-    let Some(mut editor) = prepared.flatten() else {
+    let describe = || Function::new(run.machine.target(), run.machine, Stage::Final);
+    let Some(mut function) = run.planning(describe) else {
         return false;
     };
     // An access that moves would no longer be seen to be in doubt.
-    let Some(has_forgotten) = run.forget_doubtful_addresses(&mut editor.function) else {
+    let Some(has_forgotten) = run.doubt_merged_arms(&mut function) else {
         return false;
+    };
+    let Some(withheld) = run.planning(|| dedupe::withheld(&function)).flatten() else {
+        return has_forgotten;
+    };
+    let mut editor = Editor {
+        run,
+        function,
+        withheld,
+        stale: BTreeSet::new(),
     };
     // Either ends early only after a panic, which has been reported.
     editor.remove_all().and_then(|()| editor.share_all());
