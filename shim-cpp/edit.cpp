@@ -115,6 +115,18 @@ void dt_set_register(DtFunction *F, uint32_t Inst, uint32_t Operand,
     MO.setIsRenamable();
 }
 
+bool dt_add_read_to_pops(DtFunction *F, uint32_t Block, uint32_t Reg) {
+  bool Changed = false;
+  for (MachineInstr &MI : F->Blocks[Block]->instrs())
+    if (!MI.isBundle() && MI.getDesc().isReturn() && MI.getDesc().mayLoad()) {
+      MachineOperand Use = MachineOperand::CreateReg(Reg, false, true);
+      Use.setIsUndef();
+      MI.addOperand(F->MF, Use);
+      Changed = true;
+    }
+  return Changed;
+}
+
 // Lists a tuple's other members in its place.
 static void takeOutOfTuples(DtFunction &F, MachineBasicBlock &MBB,
                             MCRegister Reg) {

@@ -380,6 +380,9 @@ void dt_split_edges(DtFunction *f, uint32_t join, const uint32_t *sources,
  * The predecessor's and the previous block's branches are built anew. */
 void dt_bypass(DtFunction *f, uint32_t block);
 void dt_set_live_in(DtFunction *f, uint32_t block, uint32_t reg, bool live);
+/* Gives each return that loads, in a bundle too, an undefined implicit read.
+ * Says whether there was one. */
+bool dt_add_read_to_pops(DtFunction *f, uint32_t block, uint32_t reg);
 /* After register allocation, once a block's edits are complete. */
 void dt_recompute_kill_flags(DtFunction *f, uint32_t block);
 /* Frame object i becomes object new_index[i], for every object. */

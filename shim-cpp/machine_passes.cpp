@@ -26,29 +26,6 @@ constexpr Placement Placements[] = {
     {"dovetail-dilute", "aarch64-branch-targets", nullptr},
 };
 
-// Arm's outliner takes lr for dead at the end of a block that returns, even if
-// the return is conditional and a successor reads lr. It believes an operand.
-bool showLinkRegisterAtReturns(MachineFunction &MF) {
-  if (!MF.getRegInfo().tracksLiveness())
-    return false;
-  MCRegister Link = MF.getSubtarget().getRegisterInfo()->getRARegister();
-  auto Reads = [&](MachineBasicBlock *Next) { return Next->isLiveIn(Link); };
-  bool Changed = false;
-  for (MachineBasicBlock &MBB : MF) {
-    if (none_of(MBB.successors(), Reads))
-      continue;
-    for (MachineInstr &MI : MBB.instrs())
-      if (!MI.isBundle() && MI.getDesc().isReturn() && MI.getDesc().mayLoad()) {
-        // Undefined, since a list of live-ins may name too much.
-        MachineOperand Use = MachineOperand::CreateReg(Link, false, true);
-        Use.setIsUndef();
-        MI.addOperand(MF, Use);
-        Changed = true;
-      }
-  }
-  return Changed;
-}
-
 template <DtMachinePass Which> struct MachinePass : MachineFunctionPass {
   static inline char ID = 0;
   static constexpr Placement Place = Placements[Which];
@@ -100,9 +77,6 @@ template <DtMachinePass Which> struct MachinePass : MachineFunctionPass {
             : nullptr};
     bool Changed = dovetail_run_machine_pass(Which, &F, &MF.getFunction());
     dovetail::repairLiveIntervals(F);
-    // For the sake of all our passes, so even if this last one is disabled.
-    if (Which == DT_PAIR_LATE && !MF.getTarget().getTargetTriple().isAArch64())
-      Changed |= showLinkRegisterAtReturns(MF);
     return Changed;
   }
 

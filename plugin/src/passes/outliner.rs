@@ -1,17 +1,32 @@
-//! Keeps LLVM's outliner on 32-bit Arm from pushing `lr` around code that depends on `sp`.
-//!
-//! It outlines any use of `sp` from a block where it expects never to push `lr`. In a block that
-//! returns and calls nothing, it expects that whenever `lr` is dead at the start.
+//! Shows LLVM's outliner on 32-bit Arm two uses of `lr` that it overlooks.
 
 use super::Run;
 use dovetail_core::machine::{
-    Function, Host, Inst, InstFlags, Loc, Operand, Reg, RegFlags, RegOperand, Stage, View,
+    BlockId, Function, Host, Inst, InstFlags, Loc, Operand, Reg, RegFlags, RegOperand, Stage, View,
 };
 
-/// Starts each such block that puts a value in `lr` with a read of `lr` that emits nothing.
 pub fn show_link_register(run: &Run) -> bool {
+    let function = Function::new(run.machine.target(), run.machine, Stage::Final);
+    function.outline.tracks_liveness
+        && show_in_returning_blocks(run, &function) | show_past_conditional_returns(run, &function)
+}
+
+/// It takes `lr` for dead at the end of a block that returns, even if the return is conditional and a
+/// successor reads `lr`. It believes an operand.
+fn show_past_conditional_returns(run: &Run, function: &Function) -> bool {
+    let needs_it = |next: &BlockId| function.outline_of(*next).live_in.contains(Loc::LR);
+    (function.block_ids())
+        .filter(|block| function.successors(*block).iter().any(needs_it))
+        .fold(false, |changed, block| {
+            changed | run.machine.add_read_to_pops(block, Loc::LR)
+        })
+}
+
+/// It outlines any use of `sp` from a block where it expects never to push `lr`. In a block that
+/// returns and calls nothing, it expects that whenever `lr` is dead at the start. So each such block
+/// that puts a value in `lr` gets a read of it there, which emits nothing.
+fn show_in_returning_blocks(run: &Run, function: &Function) -> bool {
     let machine = run.machine;
-    let function = Function::new(machine.target(), machine, Stage::Final);
     let mut writers = machine.blocks_writing(Loc::LR);
     writers.sort_unstable_by_key(|block| block.index());
     writers.dedup();

@@ -175,6 +175,12 @@ impl MachineFunction<'_> {
         }
     }
 
+    /// Gives each of the block's returns that loads a read of a register. Says whether there was one.
+    pub fn add_read_to_pops(&self, block: BlockId, register: Loc) -> bool {
+        // SAFETY: `raw` is valid, and the block and the register are its own.
+        unsafe { shim::dt_add_read_to_pops(self.raw, block.0, self.tables.whole_number(register)) }
+    }
+
     pub fn recompute_kill_flags(&self, block: BlockId) {
         // SAFETY: `raw` is valid, and the block is its own.
         unsafe { shim::dt_recompute_kill_flags(self.raw, block.0) }
