@@ -1,5 +1,7 @@
 // With pac-ret+pc, stock LLVM keeps a value in x16 here, and is right only as long as its scheduler
 // leaves the epilogue below the last use. One more pair moved the epilogue up.
+// Stock LLVM 19 and 20 get it wrong themselves.
+// ONLY-LLVM: 21, 22, 23
 // RUN: %cc -O3 -fomit-frame-pointer -mbranch-protection=pac-ret+leaf+b-key+pc+bti -static -fuse-ld=lld %s -o %t
 // RUN: qemu-aarch64 %t
 #define FORMULA \
