@@ -4,7 +4,8 @@ use super::{Run, misses};
 use dovetail_core::analysis::trace::Trace;
 use dovetail_core::check::{DebugFix, Refusal, check};
 use dovetail_core::machine::{
-    BlockId, Function, Host, InstId, Operand, Outline, RegFlags, RegOperand, Stage,
+    BlockId, Function, Host, Inst, InstId, Memory, MemoryId, Operand, Outline, RegFlags,
+    RegOperand, Stage,
 };
 use dovetail_core::pair::Planner;
 use dovetail_core::plan::{BlockPlan, Plan, Source};
@@ -99,8 +100,11 @@ impl Pairing<'_> {
             Some((_, _, Err(reason))) => run.refuse(&reason),
             Some((plan, changes, Ok(debug_fixes))) => {
                 self.report(&changes);
-                self.apply(&plan, &debug_fixes);
+                let outdated = self.apply(&plan, &debug_fixes);
                 run.check_edit_if_strict(|| self.check_again(plan.clone()));
+                for (inst, memory) in outdated {
+                    run.machine.forget_address(inst, memory, false);
+                }
                 self.planner.context.note_applied(&mut self.function, &plan);
                 for part in &plan.blocks {
                     self.stale.extend(part.detour.iter().chain([&part.block]));
@@ -132,14 +136,18 @@ impl Pairing<'_> {
         }
     }
 
-    /// Builds before it erases, as new instructions take their source lines from old ones.
-    fn apply(&self, plan: &Plan, debug_fixes: &[DebugFix]) {
+    /// Builds before it erases, as new instructions take their source lines from old ones. Returns the
+    /// memory operands that may now speak of another iteration.
+    fn apply(&self, plan: &Plan, debug_fixes: &[DebugFix]) -> Vec<(InstId, MemoryId)> {
         let machine = self.run.machine;
-        let obsolete: Vec<_> = plan
-            .blocks
-            .iter()
-            .flat_map(|part| self.build(part))
-            .collect();
+        let (mut obsolete, mut outdated) = (Vec::new(), Vec::new());
+        for part in &plan.blocks {
+            obsolete.extend(self.build(part, |id, inst| {
+                let memory =
+                    (inst.memory.iter()).filter(|one| self.is_outdated(one, plan, part.block));
+                outdated.extend(memory.map(|one| (id, one.id)));
+            }));
+        }
         obsolete.into_iter().for_each(|inst| machine.erase(inst));
         for fix in debug_fixes {
             machine.set_register(
@@ -160,17 +168,31 @@ impl Pairing<'_> {
                     .for_each(|register| machine.set_live_in(block, register, false));
             }
         }
+        outdated
+    }
+
+    fn is_outdated(&self, memory: &Memory, plan: &Plan, home: BlockId) -> bool {
+        let function = &self.function;
+        let was_here = || {
+            let mut old = function.block(home).insts.iter();
+            old.any(|inst| inst.memory.contains(memory))
+        };
+        plan.blocks.len() > 1
+            && (plan.blocks.iter()).any(|part| function.is_outdated_by_moving(memory, part.block))
+            && !was_here()
     }
 
     /// Inserts and renames. Returns the instructions that are left to erase.
-    fn build(&self, part: &BlockPlan) -> Vec<InstId> {
+    fn build(&self, part: &BlockPlan, mut on_insert: impl FnMut(InstId, &Inst)) -> Vec<InstId> {
         let machine = self.run.machine;
         let mut old = self.function.block(part.block).insts.iter();
         let (mut previous, mut obsolete) = (None, Vec::new());
         for planned in &part.code {
             let inst = &planned.inst;
             if planned.source != Source::Kept {
-                previous = Some(machine.insert(part.block, previous, inst));
+                let id = machine.insert(part.block, previous, inst);
+                on_insert(id, inst);
+                previous = Some(id);
                 continue;
             }
             obsolete.extend(

@@ -4,6 +4,7 @@ mod aliasing;
 pub mod contents;
 pub mod forwarding;
 mod frame_link;
+mod iterations;
 pub mod liveness;
 pub mod loops;
 pub mod merged_arms;

@@ -9,7 +9,7 @@ mod redundant;
 mod sharing;
 mod values;
 
-pub use motion::{At, needed_by, outdated_memory};
+pub use motion::{At, needed_by};
 pub use redundant::{Removal, removals};
 pub use sharing::{Layout, Sharing, Step};
 

@@ -3,7 +3,7 @@
 use crate::analysis::liveness::Effect;
 use crate::analysis::trace::are_flags_live_out;
 use crate::machine::{
-    BlockId, Function, Inst, InstFlags, Loc, MemoryId, Object, RegFlags, RegOperand, RegSet, Touch,
+    BlockId, Function, Inst, InstFlags, Loc, RegFlags, RegOperand, RegSet, Touch,
 };
 use crate::target::behaviour::Behaviour;
 
@@ -233,31 +233,4 @@ pub fn needed_by(function: &Function, block: BlockId) -> (RegSet, bool) {
         are_flags_live = effect.reads.flags || are_flags_live && !effect.writes_flags;
     }
     (live, are_flags_live)
-}
-
-/// The memory operands that may mislead now that `moved` is in `block`. In a loop they may name an
-/// address by one iteration's values, and LLVM would compare it with those of another.
-pub fn outdated_memory(function: &Function, block: BlockId, moved: &Inst) -> Vec<MemoryId> {
-    let varying = (moved.memory.iter())
-        .filter(|memory| !matches!(memory.object, Object::SpillSlot(_) | Object::Constant));
-    let mut found: Vec<_> = varying.map(|memory| memory.id).collect();
-    if !found.is_empty() && !is_on_a_cycle(function, block) {
-        found.clear();
-    }
-    found
-}
-
-/// After tail duplication, an iteration can begin in any block of a loop.
-fn is_on_a_cycle(function: &Function, block: BlockId) -> bool {
-    let mut is_seen = vec![false; function.outline.blocks.len()];
-    let mut pending = function.successors(block).to_vec();
-    while let Some(next) = pending.pop() {
-        if next == block {
-            return true;
-        }
-        if !std::mem::replace(&mut is_seen[next.index()], true) {
-            pending.extend(function.successors(next));
-        }
-    }
-    false
 }

@@ -168,9 +168,10 @@ pub struct Function<'a> {
     frame: OnceCell<Frame>,
     features: OnceCell<Features>,
     tuning: OnceCell<Tuning>,
-    // `analysis` fills these two. No edit of a pass outdates them.
+    // `analysis` fills these. No edit of a pass outdates them.
     pub(crate) link: OnceCell<FrameLink>,
     pub(crate) has_merged_locals: OnceCell<bool>,
+    pub(crate) is_on_a_cycle: OnceCell<Vec<bool>>,
 }
 
 impl<'a> Function<'a> {
@@ -194,6 +195,7 @@ impl<'a> Function<'a> {
             tuning: OnceCell::new(),
             link: OnceCell::new(),
             has_merged_locals: OnceCell::new(),
+            is_on_a_cycle: OnceCell::new(),
         }
     }
 
@@ -228,6 +230,9 @@ impl<'a> Function<'a> {
                 .successors
                 .iter()
                 .for_each(|next| predecessors[next.index()].push(block));
+        }
+        if let Some(known) = self.is_on_a_cycle.get_mut() {
+            known.push(outline.successors.iter().any(|next| known[next.index()]));
         }
         self.outline.blocks.push(outline);
         self.skims.push(OnceCell::new());

@@ -149,7 +149,9 @@ impl Editor<'_> {
     /// Of the instruction that has just moved there.
     fn forget_outdated_addresses(&mut self, (block, position): At) {
         let moved = &self.function.block(block).insts[position];
-        let outdated = dedupe::outdated_memory(&self.function, block, moved);
+        let outdated = (moved.memory.iter())
+            .filter(|memory| self.function.is_outdated_by_moving(memory, block));
+        let outdated: Vec<_> = outdated.map(|memory| memory.id).collect();
         for &memory in &outdated {
             self.run.machine.forget_address(moved.id, memory, false);
         }
