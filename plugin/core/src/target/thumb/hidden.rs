@@ -55,8 +55,16 @@ const ROWS: &[Row] = &[
          t2WhileLoopStartTP t2LoopDec t2LoopEnd t2LoopEndDec",
         &[Pinned],
     ),
-    // Its scratch registers have no class. LLVM sorts them for `ldm` and `stm`.
-    ("MEMCPY", &[EarlyFrom(5), WithinFrom(5, R0_TO_R12_AND_LR)]),
+    // Its scratch registers have no class. LLVM sorts them for `ldm` and `stm`, and a list of one
+    // exists only with low registers.
+    (
+        "MEMCPY",
+        &[
+            EarlyFrom(5),
+            WithinFrom(5, R0_TO_R12_AND_LR),
+            If(copies_one_word, &[Pinned]),
+        ],
+    ),
     ("tMOVi32imm", &[WithinFrom(0, LOW)]),
     // The base that is written back must not be stored.
     ("t2STRD_PRE t2STRD_POST", &[EarlyFrom(0)]),
@@ -84,6 +92,10 @@ const ROWS: &[Row] = &[
         &[Anything],
     ),
 ];
+
+fn copies_one_word(memcpy: &Inst) -> bool {
+    memcpy.operands.get(4) == Some(&Operand::Imm(1))
+}
 
 pub fn restrictions(function: &Function) -> Restrictions {
     let (has, has_feature) = (
