@@ -69,8 +69,11 @@ impl Run<'_> {
             return Some(false);
         }
         let marked = self.machine.marked_blocks();
-        let Doubts { memory, registers } = self.planning(|| Doubts::of(function, &marked))?;
-        function.doubted = registers;
+        let Doubts {
+            memory,
+            restrictions,
+        } = self.planning(|| Doubts::of(function, &marked))?;
+        function.doubts = restrictions;
         let may_be_volatile = !memory.is_empty() && self.machine.has_volatile_access();
         for &(block, inst, memory) in &memory {
             self.machine.forget_address(inst, memory, may_be_volatile);

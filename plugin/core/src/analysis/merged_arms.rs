@@ -15,13 +15,14 @@ use crate::machine::{
     BlockId, Function, Inst, InstFlags, InstId, Memory, MemoryFlags, MemoryId, Object, Op, Operand,
     RegFlags, RegSet,
 };
+use crate::target::Restrictions;
 
 #[derive(Default)]
 pub struct Doubts {
     /// The memory operands that must be forgotten, each with its instruction.
     pub memory: Vec<(BlockId, InstId, MemoryId)>,
-    /// The registers that may be live where LLVM does not say so.
-    pub registers: RegSet,
+    /// For the sake of registers that may be live where LLVM does not say so.
+    pub restrictions: Restrictions,
 }
 
 impl Doubts {
@@ -38,9 +39,19 @@ impl Doubts {
                 doubts.add_memory(function, block, inst, |one| {
                     is_doubtful(function, inst, one)
                 });
-                doubts.add_registers(inst);
+                // Even new kill flags would be untrue, and an edit could hide the signs from the next pass.
+                doubts.restrictions.is_frozen |= !undefined_sources(inst).is_empty();
             }
         }
+        // Tail merging turns the mark into a definition, in each block that leads to the tail.
+        let leads_to_suspect = |block: &BlockId| {
+            is_suspect(block) || function.successors(*block).iter().any(is_suspect)
+        };
+        let leading = function.block_ids().filter(leads_to_suspect);
+        doubts.restrictions.is_frozen |= (leading.flat_map(|block| &function.block(block).insts))
+            .any(|inst| {
+                inst.is(InstFlags::META) && function.isa.name(inst.opcode) == "IMPLICIT_DEF"
+            });
         let is_invariant = |one: &Memory| {
             one.flags.contains(MemoryFlags::INVARIANT) && one.object != Object::Constant
         };
@@ -50,7 +61,7 @@ impl Doubts {
             for inst in &function.block(block).insts {
                 doubts.add_memory(function, block, inst, is_invariant);
                 if function.successors(block).len() > 1 && !inst.is(never_hoisted) {
-                    doubts.add_registers(inst);
+                    doubts.restrictions.withheld |= undefined_sources(inst);
                 }
             }
         }
@@ -69,18 +80,17 @@ impl Doubts {
             (self.memory).extend(doubtful.map(|memory| (block, inst.id, memory.id)));
         }
     }
+}
 
-    /// A prologue pushes undefined registers only to make room.
-    fn add_registers(&mut self, inst: &Inst) {
-        for (_, operand) in inst
-            .registers()
-            .filter(|_| !inst.is(InstFlags::FRAME_SETUP))
-        {
-            if operand.flags & (RegFlags::UNDEF | RegFlags::DEF) == RegFlags::UNDEF {
-                self.registers |= operand.reg.physical();
-            }
-        }
-    }
+/// A prologue pushes undefined registers only to make room.
+fn undefined_sources(inst: &Inst) -> RegSet {
+    let operands = inst.registers().filter(|(_, operand)| {
+        operand.flags & (RegFlags::UNDEF | RegFlags::DEF) == RegFlags::UNDEF
+            && !inst.is(InstFlags::FRAME_SETUP)
+    });
+    operands
+        .flat_map(|(_, operand)| operand.reg.physical())
+        .collect()
 }
 
 fn may_be_converted(function: &Function, block: BlockId) -> bool {

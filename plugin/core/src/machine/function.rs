@@ -159,8 +159,8 @@ pub struct Function<'a> {
     /// The target's answers, which are asked for at every instruction.
     pub stack_registers: RegSet,
     pub address_view: View,
-    /// Registers that an operand calls undefined, though some path may need them.
-    pub doubted: RegSet,
+    /// Beyond the target's: what follows from registers that may be live where LLVM does not say so.
+    pub doubts: Restrictions,
     skims: Vec<OnceCell<Skim>>,
     blocks: Vec<OnceCell<Block>>,
     predecessors: OnceCell<Vec<SmallVec<[BlockId; 4]>>>,
@@ -184,7 +184,7 @@ impl<'a> Function<'a> {
             stage,
             stack_registers: target.stack_registers(),
             address_view: target.whole(Bank::General),
-            doubted: RegSet::EMPTY,
+            doubts: Restrictions::default(),
             skims: vec![OnceCell::new(); outline.blocks.len()],
             blocks: vec![OnceCell::new(); outline.blocks.len()],
             outline,
@@ -279,9 +279,11 @@ impl<'a> Function<'a> {
     }
 
     pub fn restrictions(&self) -> Restrictions {
-        let mut restrictions = self.target.restrictions(self);
-        restrictions.withheld |= self.doubted;
-        restrictions
+        let own = self.target.restrictions(self);
+        Restrictions {
+            is_frozen: own.is_frozen || self.doubts.is_frozen,
+            withheld: own.withheld | self.doubts.withheld,
+        }
     }
 
     pub fn features(&self) -> &Features {
