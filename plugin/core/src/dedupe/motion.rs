@@ -202,11 +202,19 @@ pub fn place_above(
             moved.footprint.commutes_with(&other)
         }
     };
+    // LLVM makes one instruction of a test for zero and its branch, if the register keeps its value.
+    let parts_test_from_branch = |position: usize| {
+        let setter = insts[..position].iter().rfind(|inst| inst.writes_flags());
+        let test = setter.and_then(|inst| function.target.as_comparison(inst));
+        let spoiled = moved.footprint.writes & function.target.compact_registers();
+        flags[position]
+            && test.is_some_and(|test| test.constant == 0 && spoiled.contains(test.register))
+    };
     let reachable = (0..insts.len())
         .rev()
         .take(REACH)
         .take_while(crosses)
-        .filter(|position| *position <= branch);
+        .filter(|position| *position <= branch && !parts_test_from_branch(*position));
     let places = reachable
         .filter_map(|position| Some((position, moved.size_where(function, flags[position])?)));
     places.min_by_key(|&(position, size)| (size, flags[position]))

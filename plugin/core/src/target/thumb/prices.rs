@@ -10,6 +10,10 @@ const HIGH_SAVED: RegSet = RegSet::from_bits(0xf00);
 /// Stacks are tight, and each register that is saved takes a cycle each way.
 const STACK_WORD: Price = 2 * BYTE;
 const SAVED_REGISTER: Price = BYTE / 4;
+/// Unless size is all that counts, no bytes make up for an instruction that stock code does not run.
+const EXTRA_INSTRUCTION: Price = 64 * BYTE;
+/// The most accesses that are taken to become one `ldm` or `stm`.
+const LIST_LIMIT: usize = 8;
 
 impl Prices for Thumb {
     fn policy(&self, function: &Function) -> Option<Policy> {
@@ -82,6 +86,10 @@ impl Prices for Thumb {
         found: &mut Vec<Preference<OperandAt>>,
     ) {
         let [low_0, low_1, _] = Condition::COMPACT;
+        let for_speed = !function.outline.is_size_optimised;
+        if for_speed {
+            self.keep_lists_in_order(insts, found);
+        }
         for (position, inst) in insts.iter().enumerate() {
             let mut prefer = |operands: [usize; 3], condition: Condition, saves: Price| {
                 let operands = operands.map(|operand| (position, operand));
@@ -95,12 +103,19 @@ impl Prices for Thumb {
             let (operands, condition) = encoding.narrow_when(inst, flags_live_after[position]);
             let neighbour = |step: isize| insts.get(position.wrapping_add_signed(step));
             match encoding {
-                // A test for zero and the branch behind it become one `cbz`, if that branch is short and forward.
+                // A test for zero and the branch that reads it become one `cbz`, if that branch is short and forward.
                 Encoding::CompareImmediate
                     if inst.operands[1] == Operand::Imm(0)
-                        && neighbour(1).is_some_and(branches_on_zero) =>
+                        && (insts[position + 1..].iter())
+                            .find(|later| later.reads_flags() || later.writes_flags())
+                            .is_some_and(branches_on_zero) =>
                 {
-                    prefer(operands, condition, 3 * BYTE);
+                    let is_kept = for_speed && inst.reads().meets(LOW);
+                    prefer(
+                        operands,
+                        condition,
+                        if is_kept { EXTRA_INSTRUCTION } else { 3 * BYTE },
+                    );
                 }
                 // LLVM makes one `ldrd` or `strd` of the two, whatever their registers.
                 Encoding::Access(4)
@@ -129,6 +144,47 @@ impl Prices for Thumb {
                 },
                 _ => prefer(operands, condition, 2 * BYTE),
             }
+        }
+    }
+}
+
+impl Thumb {
+    /// LLVM makes one `ldm` or `stm` of three or more neighbours, if their registers rise with the
+    /// address. Which slots will be neighbours is not yet known.
+    fn keep_lists_in_order(&self, insts: &[Inst], found: &mut Vec<Preference<OperandAt>>) {
+        let is_word =
+            |inst: &Inst| matches!(self.encoding(inst), Encoding::Access(4)) && !inst.is_ordered();
+        let base = |inst: &Inst| {
+            Place::of(&inst.operands[1]).filter(|base| !matches!(base, Place::Slot(_)))
+        };
+        let may_merge = |a: &Inst, b: &Inst| {
+            is_word(a)
+                && is_word(b)
+                && a.is(InstFlags::STORES) == b.is(InstFlags::STORES)
+                && base(a) == base(b)
+        };
+        let mut start = 0;
+        for run in insts
+            .chunk_by(may_merge)
+            .flat_map(|run| run.chunks(LIST_LIMIT))
+        {
+            let positions = start..start + run.len();
+            start = positions.end;
+            if run.len() < 3 {
+                continue;
+            }
+            let data = |position: usize| match Place::of(&insts[position].operands[0])? {
+                Place::Reg(register) => Some((register, (position, 0))),
+                _ => None,
+            };
+            let mut rising: Vec<_> = positions.filter_map(data).collect();
+            rising.sort_unstable();
+            let distinct = rising.windows(2).filter(|two| two[0].0 != two[1].0);
+            found.extend(distinct.map(|two| Preference {
+                operands: [two[0].1, two[1].1, two[0].1],
+                condition: Condition::FIRST_BELOW_SECOND,
+                saves: EXTRA_INSTRUCTION,
+            }));
         }
     }
 }
