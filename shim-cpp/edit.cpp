@@ -130,15 +130,18 @@ bool dt_add_read_to_pops(DtFunction *F, uint32_t Block, uint32_t Reg) {
 // Lists a tuple's other members in its place.
 static void takeOutOfTuples(DtFunction &F, MachineBasicBlock &MBB,
                             MCRegister Reg) {
-  SmallVector<MCRegister, 2> Tuples;
+  SmallVector<MachineBasicBlock::RegisterMaskPair, 2> Tuples;
   for (const auto &Entry : MBB.liveins())
-    if (F.TRI.isSuperRegister(Reg, Entry.PhysReg))
-      Tuples.push_back(Entry.PhysReg);
-  for (MCRegister Tuple : Tuples) {
+    if (F.TRI.regsOverlap(Reg, Entry.PhysReg) &&
+        !F.TRI.isSubRegisterEq(Reg, Entry.PhysReg))
+      Tuples.push_back(Entry);
+  for (auto [Tuple, Lanes] : Tuples) {
     MBB.removeLiveIn(Tuple);
-    for (MCRegister Part : F.TRI.subregs(Tuple))
-      if (!F.TRI.regsOverlap(Part, Reg) && F.MRI.isAllocatable(Part))
-        MBB.addLiveIn(Part);
+    for (MCSubRegIndexIterator Part(Tuple, &F.TRI); Part.isValid(); ++Part)
+      if (!F.TRI.regsOverlap(Part.getSubReg(), Reg) &&
+          F.MRI.isAllocatable(Part.getSubReg()) &&
+          (F.TRI.getSubRegIndexLaneMask(Part.getSubRegIndex()) & Lanes).any())
+        MBB.addLiveIn(Part.getSubReg());
   }
 }
 
