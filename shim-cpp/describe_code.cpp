@@ -91,10 +91,12 @@ static void describeObject(DtFunction &F, const Value *Pointer, DtMemory &Out) {
   const Value *Object =
       Pointer->stripAndAccumulateConstantOffsets(Layout, Offset, true);
   const auto *Computed = dyn_cast<Instruction>(Object);
+  const auto *Passed = dyn_cast<Argument>(Object);
   Out.kind = DT_IR_MEMORY;
   Out.object = reinterpret_cast<uintptr_t>(Object);
   Out.offset += uint64_t(Offset.getSExtValue());
-  Out.flags |= flagIf(isa<Argument>(Object), DT_MEMORY_ARGUMENT) |
+  Out.flags |= flagIf(Passed, DT_MEMORY_ARGUMENT) |
+               flagIf(Passed && Passed->hasByValAttr(), DT_MEMORY_BY_VALUE) |
                flagIf(isa<GlobalVariable>(Object), DT_MEMORY_GLOBAL) |
                flagIf(Computed && Computed->getParent()->isEntryBlock(),
                       DT_MEMORY_FROM_ENTRY_BLOCK);

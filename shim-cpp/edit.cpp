@@ -88,12 +88,6 @@ void dt_forget_address(DtFunction *F, uint32_t Inst, uint32_t Memory,
                        bool MakeVolatile) {
   MachineInstr &MI = *F->Insts[Inst];
   MachineMemOperand *Old = F->Memory[Memory];
-  // An unknown object is never taken for a spill slot. No operand at all is.
-  auto *Slot =
-      dyn_cast_or_null<FixedStackPseudoSourceValue>(Old->getPseudoValue());
-  if (Slot &&
-      F->MF.getFrameInfo().isSpillSlotObjectIndex(Slot->getFrameIndex()))
-    return MI.dropMemRefs(F->MF);
   auto Promises =
       MachineMemOperand::MOInvariant | MachineMemOperand::MODereferenceable;
   auto Flags = Old->getFlags() & ~Promises;
@@ -105,6 +99,10 @@ void dt_forget_address(DtFunction *F, uint32_t Inst, uint32_t Memory,
   SmallVector<MachineMemOperand *, 2> All(MI.memoperands());
   std::replace(All.begin(), All.end(), Old, New);
   MI.setMemRefs(F->MF, All);
+}
+
+void dt_drop_memory_operands(DtFunction *F, uint32_t Inst) {
+  F->Insts[Inst]->dropMemRefs(F->MF);
 }
 
 void dt_set_register(DtFunction *F, uint32_t Inst, uint32_t Operand,

@@ -191,6 +191,8 @@ enum {
   DT_MEMORY_ARGUMENT = 1 << 5,
   DT_MEMORY_GLOBAL = 1 << 6,
   DT_MEMORY_FROM_ENTRY_BLOCK = 1 << 7,
+  /* The object is an argument that the caller copied to the stack. */
+  DT_MEMORY_BY_VALUE = 1 << 8,
 };
 
 /* llvm::MachineMemOperand, with constant offsets stripped from its pointer. A
@@ -363,9 +365,10 @@ uint32_t dt_insert(DtFunction *f, uint32_t block, uint32_t after,
                    const DtNewInst *inst);
 void dt_erase(DtFunction *f, uint32_t inst);
 /* One of its memory operands, which is not atomic, loses its object, type and
- * alignment. It may become volatile besides. A spill loses them all. */
+ * alignment. It may become volatile besides. */
 void dt_forget_address(DtFunction *f, uint32_t inst, uint32_t memory,
                        bool make_volatile);
+void dt_drop_memory_operands(DtFunction *f, uint32_t inst);
 void dt_set_register(DtFunction *f, uint32_t inst, uint32_t operand,
                      const DtOperand *reg);
 /* `before` is an instruction, or DT_NONE for the start of the block. */

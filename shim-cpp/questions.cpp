@@ -40,7 +40,8 @@ DtBlockList dt_marked_blocks(DtFunction *F) {
 // A location starts at its pointer, so it also covers the operand's offset.
 static MemoryLocation locate(const MachineMemOperand &MMO, bool UseTypes) {
   LocationSize Size = MMO.getSize();
-  bool IsKnown = MMO.getOffset() >= 0 && Size.hasValue() && !Size.isScalable();
+  bool IsKnown = MMO.getOffset() >= 0 && Size.hasValue() &&
+                 !Size.isScalable() && !Size.isZero();
   AAMDNodes Types;
   Types.TBAA = UseTypes ? MMO.getAAInfo().TBAA : nullptr;
   return MemoryLocation(

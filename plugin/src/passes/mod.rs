@@ -69,17 +69,18 @@ impl Run<'_> {
             return Some(false);
         }
         let marked = self.machine.marked_blocks();
-        let Doubts {
-            memory,
-            restrictions,
-        } = self.planning(|| Doubts::of(function, &marked))?;
-        function.doubts = restrictions;
-        let may_be_volatile = !memory.is_empty() && self.machine.has_volatile_access();
-        for &(block, inst, memory) in &memory {
+        let doubts = self.planning(|| Doubts::of(function, &marked))?;
+        function.doubts = doubts.restrictions;
+        let may_be_volatile = !doubts.memory.is_empty() && self.machine.has_volatile_access();
+        for &(block, inst, memory) in &doubts.memory {
             self.machine.forget_address(inst, memory, may_be_volatile);
             function.forget(block);
         }
-        Some(!memory.is_empty())
+        for &(block, inst) in &doubts.may_be_spills {
+            self.machine.drop_memory_operands(inst);
+            function.forget(block);
+        }
+        Some(!doubts.memory.is_empty() || !doubts.may_be_spills.is_empty())
     }
 
     pub fn may_rewrite(&self) -> bool {

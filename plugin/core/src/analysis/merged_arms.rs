@@ -12,15 +12,21 @@
 use super::liveness::Effect;
 use super::trace::are_flags_live_out;
 use crate::machine::{
-    BlockId, Function, Inst, InstFlags, InstId, Memory, MemoryFlags, MemoryId, Object, Op, Operand,
-    RegFlags, RegSet,
+    BlockId, Function, Inst, InstFlags, InstId, Memory, MemoryFlags, MemoryId, Object, ObjectFlags,
+    Op, Operand, RegFlags, RegSet,
 };
 use crate::target::Restrictions;
+use std::cell::LazyCell;
+
+/// In a frame of up to so many bytes, every kind of access reaches every slot from SP or FP.
+const NEAR_FRAME: u64 = 128;
 
 #[derive(Default)]
 pub struct Doubts {
     /// The memory operands that must be forgotten, each with its instruction.
     pub memory: Vec<(BlockId, InstId, MemoryId)>,
+    /// The accesses that may be of a spill slot on one path, which an unknown object never is.
+    pub may_be_spills: Vec<(BlockId, InstId)>,
     /// For the sake of registers that may be live where LLVM does not say so.
     pub restrictions: Restrictions,
 }
@@ -34,9 +40,10 @@ impl Doubts {
             false => Vec::new(),
         };
         let is_suspect = |block: &BlockId| is_suspect.get(block.index()) == Some(&true);
+        let has_far_spills = LazyCell::new(|| has_far_spills(function));
         for block in function.block_ids().filter(is_suspect) {
             for inst in &function.block(block).insts {
-                doubts.add_memory(function, block, inst, |one| {
+                doubts.add_memory(function, block, inst, *has_far_spills, |one| {
                     is_doubtful(function, inst, one)
                 });
                 // Even new kill flags would be untrue, and an edit could hide the signs from the next pass.
@@ -59,7 +66,7 @@ impl Doubts {
             InstFlags::STORES | InstFlags::CALL | InstFlags::TERMINATOR | InstFlags::META;
         for &block in marked.iter().filter(|one| !is_suspect(one)) {
             for inst in &function.block(block).insts {
-                doubts.add_memory(function, block, inst, is_invariant);
+                doubts.add_memory(function, block, inst, false, is_invariant);
                 if function.successors(block).len() > 1 && !inst.is(never_hoisted) {
                     doubts.restrictions.withheld |= undefined_sources(inst);
                 }
@@ -73,13 +80,28 @@ impl Doubts {
         function: &Function,
         block: BlockId,
         inst: &Inst,
+        has_far_spills: bool,
         is_doubtful: impl Fn(&Memory) -> bool,
     ) {
         if inst.accesses_memory() && !inst.is_ordered() && !is_fixed(function, inst) {
-            let doubtful = inst.memory.iter().filter(|one| is_doubtful(one));
-            (self.memory).extend(doubtful.map(|memory| (block, inst.id, memory.id)));
+            for memory in inst.memory.iter().filter(|one| is_doubtful(one)) {
+                match matches!(memory.object, Object::SpillSlot(_)) || has_far_spills {
+                    true => self.may_be_spills.push((block, inst.id)),
+                    false => self.memory.push((block, inst.id, memory.id)),
+                }
+            }
         }
     }
+}
+
+/// Whether a spill may go through a scratch base, and so look like any other access.
+fn has_far_spills(function: &Function) -> bool {
+    let frame = function.frame();
+    let objects =
+        || (frame.objects.iter()).filter(|object| !object.flags.contains(ObjectFlags::DEAD));
+    let sizes = objects().map(|object| object.size.next_multiple_of(object.align));
+    objects().any(|object| object.flags.contains(ObjectFlags::SPILL))
+        && frame.outgoing_arguments_size + sizes.sum::<u64>() > NEAR_FRAME
 }
 
 /// A prologue pushes undefined registers only to make room.

@@ -29,6 +29,7 @@ bitflags! {
         const ARGUMENT = 1 << 5;
         const GLOBAL = 1 << 6;
         const FROM_ENTRY_BLOCK = 1 << 7;
+        const BY_VALUE = 1 << 8;
 
         // `with_conclusions` sets the rest.
         /// It may not be moved, merged or dropped.
@@ -41,8 +42,16 @@ bitflags! {
 }
 
 impl MemoryFlags {
+    /// LLVM merges accesses to neighbouring arguments on the stack, and names only the first.
+    pub fn may_misname_object(self) -> bool {
+        self.contains(Self::BY_VALUE)
+    }
+
     /// Adds what follows from the facts that the shim gives.
     pub fn with_conclusions(mut self) -> MemoryFlags {
+        if self.may_misname_object() {
+            self -= Self::ARGUMENT;
+        }
         let is_outside = self.intersects(Self::ARGUMENT | Self::GLOBAL);
         self.set(
             Self::ORDERED,

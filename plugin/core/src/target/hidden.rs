@@ -127,6 +127,10 @@ impl Hidden {
             }
             if !inst.is(InstFlags::RETURN) {
                 self.apply(self.table.calls, inst);
+                // A helper of a prologue or an epilogue has a convention that nothing states.
+                if inst.preserved().is_none() && !inst.is(InstFlags::PSEUDO) {
+                    self.apply(&[Effect::Anything], inst);
+                }
                 // The callee may pop its arguments. GlobalISel's calls do not say so.
                 if !inst.defines().contains(Loc::SP) {
                     let flags = RegFlags::DEF | RegFlags::BUILT_IN;

@@ -24,7 +24,7 @@ assert_mirrors!(RegFlags: DEF = DT_DEF, IMPLICIT = DT_IMPLICIT, UNDEF = DT_UNDEF
 assert_mirrors!(MemoryFlags: WRITTEN = DT_MEMORY_WRITTEN, VOLATILE = DT_MEMORY_VOLATILE,
     INVARIANT = DT_MEMORY_INVARIANT, SUPPRESS_PAIR = DT_MEMORY_TARGET_FLAG_1,
     ATOMIC = DT_MEMORY_ATOMIC, ARGUMENT = DT_MEMORY_ARGUMENT, GLOBAL = DT_MEMORY_GLOBAL,
-    FROM_ENTRY_BLOCK = DT_MEMORY_FROM_ENTRY_BLOCK);
+    FROM_ENTRY_BLOCK = DT_MEMORY_FROM_ENTRY_BLOCK, BY_VALUE = DT_MEMORY_BY_VALUE);
 assert_mirrors!(ObjectFlags: SPILL = DT_OBJECT_SPILL, DEAD = DT_OBJECT_DEAD,
     VARIABLE_SIZE = DT_OBJECT_VARIABLE_SIZE, FROM_ALLOCA = DT_OBJECT_FROM_ALLOCA,
     IN_LOCAL_BLOCK = DT_OBJECT_IN_LOCAL_BLOCK, SPECIAL = DT_OBJECT_SPECIAL);
@@ -73,10 +73,11 @@ fn operand(machine: &MachineFunction, raw: &DtOperand) -> Operand {
 }
 
 fn memory(raw: &DtMemory) -> Memory {
+    let flags = memory_flags(raw.flags);
     Memory {
         id: MemoryId(raw.id),
         object: match raw.kind {
-            shim::DT_IR_MEMORY => Object::Ir(raw.object),
+            shim::DT_IR_MEMORY if !flags.may_misname_object() => Object::Ir(raw.object),
             shim::DT_SPILL_MEMORY => Object::SpillSlot(raw.object as u32),
             shim::DT_CONSTANT_MEMORY => Object::Constant,
             _ => Object::Unknown,
@@ -84,7 +85,7 @@ fn memory(raw: &DtMemory) -> Memory {
         offset: raw.offset,
         size: raw.size.try_into().unwrap_or(0),
         align: raw.align,
-        flags: memory_flags(raw.flags),
+        flags,
     }
 }
 

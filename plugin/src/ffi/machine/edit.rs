@@ -94,6 +94,12 @@ impl MachineFunction<'_> {
         unsafe { shim::dt_forget_address(self.raw, inst.0, memory.0, make_volatile) }
     }
 
+    /// The access may then be of anything, a spill slot too.
+    pub fn drop_memory_operands(&self, inst: InstId) {
+        // SAFETY: `raw` is valid, and the id is live.
+        unsafe { shim::dt_drop_memory_operands(self.raw, inst.0) }
+    }
+
     pub fn set_register(&self, inst: InstId, operand: usize, register: &RegOperand) {
         // SAFETY: `raw` is valid, the id is live, and its description had this register operand.
         unsafe {
