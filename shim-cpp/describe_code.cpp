@@ -1,5 +1,6 @@
 // The instructions of one block.
 #include "machine_function.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/CodeGen/MachineInstrBundle.h"
 #include "llvm/CodeGen/PseudoSourceValue.h"
 
@@ -85,21 +86,29 @@ static DtOperand describeOperand(DtFunction &F, const MachineInstr &MI,
   return Out;
 }
 
+static bool mayBeByValue(const Value *Pointer) {
+  SmallVector<const Value *, 4> Objects;
+  getUnderlyingObjects(Pointer, Objects, nullptr, /*MaxLookup=*/0);
+  return any_of(Objects, [](const Value *Object) {
+    return isa<Argument>(Object) && cast<Argument>(Object)->hasByValAttr();
+  });
+}
+
 static void describeObject(DtFunction &F, const Value *Pointer, DtMemory &Out) {
   const DataLayout &Layout = F.MF.getDataLayout();
   APInt Offset(Layout.getIndexTypeSizeInBits(Pointer->getType()), 0);
   const Value *Object =
       Pointer->stripAndAccumulateConstantOffsets(Layout, Offset, true);
   const auto *Computed = dyn_cast<Instruction>(Object);
-  const auto *Passed = dyn_cast<Argument>(Object);
   Out.kind = DT_IR_MEMORY;
   Out.object = reinterpret_cast<uintptr_t>(Object);
   Out.offset += uint64_t(Offset.getSExtValue());
-  Out.flags |= flagIf(Passed, DT_MEMORY_ARGUMENT) |
-               flagIf(Passed && Passed->hasByValAttr(), DT_MEMORY_BY_VALUE) |
-               flagIf(isa<GlobalVariable>(Object), DT_MEMORY_GLOBAL) |
-               flagIf(Computed && Computed->getParent()->isEntryBlock(),
-                      DT_MEMORY_FROM_ENTRY_BLOCK);
+  Out.flags |=
+      flagIf(isa<Argument>(Object), DT_MEMORY_ARGUMENT) |
+      flagIf(F.TakesByValue && mayBeByValue(Object), DT_MEMORY_BY_VALUE) |
+      flagIf(isa<GlobalVariable>(Object), DT_MEMORY_GLOBAL) |
+      flagIf(Computed && Computed->getParent()->isEntryBlock(),
+             DT_MEMORY_FROM_ENTRY_BLOCK);
 }
 
 static DtMemory describeMemory(DtFunction &F, MachineMemOperand &MMO) {

@@ -82,7 +82,8 @@ DtOutline dt_outline(DtFunction *F) {
           F->MF.getDataLayout().isBigEndian(),
           F->MF.getFunction().hasOptSize(),
           F->MF.getSubtarget().getTargetTriple().isOSBinFormatELF(),
-          isReentered(F->MF)};
+          isReentered(F->MF),
+          bool(F->MF.getTarget().Options.EnableGlobalISel)};
 }
 
 static DtProfile describeProfile(DtFunction *F, const MachineLoopInfo &Loops,

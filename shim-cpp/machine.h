@@ -88,6 +88,7 @@ typedef struct {
   DtRegisters saved;
   bool tracks_liveness, has_funclets, is_big_endian, is_size_optimised, is_elf;
   bool is_reentered; /* through setjmp or its like */
+  bool uses_global_isel;
 } DtOutline;
 
 DtOutline dt_outline(DtFunction *f);
@@ -191,7 +192,7 @@ enum {
   DT_MEMORY_ARGUMENT = 1 << 5,
   DT_MEMORY_GLOBAL = 1 << 6,
   DT_MEMORY_FROM_ENTRY_BLOCK = 1 << 7,
-  /* The object is an argument that the caller copied to the stack. */
+  /* The address may lie in an argument that the caller copied to the stack. */
   DT_MEMORY_BY_VALUE = 1 << 8,
 };
 

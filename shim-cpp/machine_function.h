@@ -72,6 +72,8 @@ struct DtFunction {
   const llvm::TargetRegisterInfo &TRI = *MF.getSubtarget().getRegisterInfo();
   llvm::MachineRegisterInfo &MRI = MF.getRegInfo();
   llvm::MachineFrameInfo &MFI = MF.getFrameInfo();
+  const bool TakesByValue =
+      MF.getFunction().getAttributes().hasAttrSomewhere(llvm::Attribute::ByVal);
 
   DtBuffers::Arrays &Lent = Buffers.Lent;
   std::vector<llvm::MachineBasicBlock *> &Blocks = Buffers.Blocks;

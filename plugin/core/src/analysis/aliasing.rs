@@ -42,7 +42,8 @@ impl Memory {
 impl Function<'_> {
     /// Whether alias analysis lets the two overlap. Ask `Memory::plainly_conflicts` first.
     ///
-    /// Once two locals share a slot, types no longer tell their accesses apart.
+    /// Once two locals share a slot, types no longer tell their accesses apart. Nor do they after
+    /// GlobalISel, which merges stores and keeps the first one's type.
     pub fn may_alias(&self, a: &Memory, b: &Memory) -> bool {
         let merged_away = ObjectFlags::DEAD | ObjectFlags::FROM_ALLOCA;
         let find_merged = || {
@@ -53,6 +54,7 @@ impl Function<'_> {
         };
         let use_types = (a.flags | b.flags).contains(MemoryFlags::FROM_OUTSIDE)
             || !self.has_merged_locals.get_or_init(find_merged);
-        self.host.may_alias(a.id, b.id, use_types)
+        self.host
+            .may_alias(a.id, b.id, use_types && !self.outline.uses_global_isel)
     }
 }

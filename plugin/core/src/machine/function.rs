@@ -54,6 +54,7 @@ pub struct Outline {
     pub is_big_endian: bool,
     pub is_size_optimised: bool,
     pub is_elf: bool,
+    pub uses_global_isel: bool,
 }
 
 /// A register operand of a debug instruction.

@@ -190,6 +190,7 @@ impl Host for MachineFunction<'_> {
                 is_big_endian: raw.is_big_endian,
                 is_size_optimised: raw.is_size_optimised,
                 is_elf: raw.is_elf,
+                uses_global_isel: raw.uses_global_isel,
             }
         }
     }
