@@ -310,6 +310,7 @@ DtStorage dt_storage(DtFunction *f, uint32_t memory, uint64_t size,
                      uint32_t align);
 /* The length up to which block placement copies a block to its predecessors. */
 uint32_t dt_tail_duplication_limit(DtFunction *f);
+bool dt_is_at_o3(DtFunction *f);
 /* Whether the function's IR has one. */
 bool dt_has_volatile_access(DtFunction *f);
 /* In bits, of the integers that inline assembly takes or gives. */

@@ -105,6 +105,10 @@ uint32_t dt_tail_duplication_limit(DtFunction *F) {
   return F->TII.getTailDuplicateSize(F->MF.getTarget().getOptLevel());
 }
 
+bool dt_is_at_o3(DtFunction *F) {
+  return F->MF.getTarget().getOptLevel() == CodeGenOptLevel::Aggressive;
+}
+
 static uint32_t slotNumber(DtFunction &F, SlotIndex Index) {
   return F.LIS->getSlotIndexes()->getZeroIndex().distance(Index);
 }

@@ -2,6 +2,7 @@
 
 mod dedupe;
 mod dilute;
+mod extensions;
 mod literals;
 mod misses;
 mod outliner;
@@ -29,9 +30,8 @@ pub fn run(pass: Pass, machine: &MachineFunction) -> bool {
     guard::editing(pass, machine.ir, || {
         let settings = settings::for_function(machine.ir);
         let is_wanted = settings.is_enabled(pass) && !machine.should_skip();
-        // For the sake of all our passes on Arm, so even if this last one is disabled.
-        let guards_outliner = pass == Pass::PairLate
-            && machine.architecture() == Architecture::Arm
+        // For the sake of all our passes, so even if this last one is disabled.
+        let guards_later_passes = pass == Pass::PairLate
             && [Pass::Rename, Pass::Dedupe, Pass::PairLate]
                 .into_iter()
                 .any(|pass| settings.is_enabled(pass));
@@ -51,7 +51,13 @@ pub fn run(pass: Pass, machine: &MachineFunction) -> bool {
             Pass::Dilute => dilute::run(&run),
             Pass::PadMemcpy => false,
         };
-        changed |= guards_outliner && outliner::show_link_register(&run);
+        changed |= guards_later_passes
+            && match machine.architecture() {
+                Architecture::Arm => outliner::show_link_register(&run),
+                Architecture::AArch64 => {
+                    machine.is_at_o3() && extensions::show_zero_extensions(&run)
+                }
+            };
     });
     changed
 }

@@ -80,6 +80,12 @@ impl MachineFunction<'_> {
         blocks.iter().copied().map(BlockId).collect()
     }
 
+    /// Whether code is generated at `-O3`.
+    pub fn is_at_o3(&self) -> bool {
+        // SAFETY: `raw` is valid for as long as `self` is.
+        unsafe { shim::dt_is_at_o3(self.raw) }
+    }
+
     /// `FILE:LINE:COLUMN`, if the instruction has a source line.
     pub fn source_location(&self, inst: InstId) -> Option<String> {
         // SAFETY: `raw` is valid, the id is live, and the module owns the file's name.
