@@ -83,7 +83,8 @@ DtOutline dt_outline(DtFunction *F) {
           F->MF.getFunction().hasOptSize(),
           F->MF.getSubtarget().getTargetTriple().isOSBinFormatELF(),
           isReentered(F->MF),
-          bool(F->MF.getTarget().Options.EnableGlobalISel)};
+          F->MF.getProperties().hasProperty(
+              MachineFunctionProperties::Property::Selected)};
 }
 
 static DtProfile describeProfile(DtFunction *F, const MachineLoopInfo &Loops,

@@ -87,8 +87,8 @@ typedef struct {
   /* By the prologue; before there is one, those that are written. */
   DtRegisters saved;
   bool tracks_liveness, has_funclets, is_big_endian, is_size_optimised, is_elf;
-  bool is_reentered; /* through setjmp or its like */
-  bool uses_global_isel;
+  bool is_reentered;     /* through setjmp or its like */
+  bool uses_global_isel; /* it selected this function */
 } DtOutline;
 
 DtOutline dt_outline(DtFunction *f);
