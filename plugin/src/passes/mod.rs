@@ -62,20 +62,22 @@ pub fn run(pass: Pass, machine: &MachineFunction) -> bool {
     changed
 }
 
-impl Run<'_> {
+impl<'a> Run<'a> {
     /// Runs work that edits nothing, so that a panic in it costs only the optimisation.
     pub fn planning<T>(&self, plan: impl FnOnce() -> T) -> Option<T> {
         guard::planning(self.pass, self.machine.ir, &self.settings, plan)
     }
 
-    /// Sets aside what merging branch arms may have made untrue, so that neither a planner nor a checker
-    /// builds on it. Addresses go from LLVM's code too. Returns whether that changed.
-    pub fn doubt_merged_arms(&self, function: &mut Function) -> Option<bool> {
-        if function.stage != Stage::Final {
-            return Some(false);
+    /// The function, without what merging branch arms may have made untrue, so that neither a planner nor
+    /// a checker builds on that. Addresses go from LLVM's code too, and the flag says whether any did.
+    pub fn describe_without_doubts(&self, stage: Stage) -> Option<(Function<'a>, bool)> {
+        let mut function =
+            self.planning(|| Function::new(self.machine.target(), self.machine, stage))?;
+        if stage != Stage::Final {
+            return Some((function, false));
         }
         let marked = self.machine.marked_blocks();
-        let doubts = self.planning(|| Doubts::of(function, &marked))?;
+        let doubts = self.planning(|| Doubts::of(&function, &marked))?;
         function.doubts = doubts.restrictions;
         let may_be_volatile = !doubts.memory.is_empty() && self.machine.has_volatile_access();
         for &(block, inst, memory) in &doubts.memory {
@@ -86,7 +88,8 @@ impl Run<'_> {
             self.machine.drop_memory_operands(inst);
             function.forget(block);
         }
-        Some(!doubts.memory.is_empty() || !doubts.may_be_spills.is_empty())
+        let has_forgotten = !doubts.memory.is_empty() || !doubts.may_be_spills.is_empty();
+        Some((function, has_forgotten))
     }
 
     pub fn may_rewrite(&self) -> bool {
@@ -134,10 +137,10 @@ impl Run<'_> {
     }
 
     /// Whether a block now holds these instructions.
-    pub fn compare_block<'a>(
+    pub fn compare_block<'i>(
         &self,
         block: BlockId,
-        planned: impl Iterator<Item = &'a Inst>,
+        planned: impl Iterator<Item = &'i Inst>,
     ) -> Result<(), String> {
         let essence = |inst: &Inst| {
             let operands = inst.operands.iter().map(|operand| match operand {

@@ -23,11 +23,7 @@ struct Pairing<'a> {
 }
 
 pub fn run(run: &Run, stage: Stage) -> bool {
-    let describe = || Function::new(run.machine.target(), run.machine, stage);
-    let Some(mut function) = run.planning(describe) else {
-        return false;
-    };
-    let Some(has_forgotten) = run.doubt_merged_arms(&mut function) else {
+    let Some((function, has_forgotten)) = run.describe_without_doubts(stage) else {
         return false;
     };
     let prepare = || Planner::new(&function, &run.settings, rewrite::ALL);

@@ -1,7 +1,7 @@
 //! Turns the shim's descriptions and answers into the planners' types.
 
-use super::MachineFunction;
 use super::tables::Tables;
+use super::{MachineFunction, block_ids};
 use crate::ffi::shim::{self, DtBriefOperand, DtMemory, DtOperand, DtRegisters, DtSkimmedInst};
 use crate::ffi::slice;
 use dovetail_core::machine::*;
@@ -305,12 +305,9 @@ impl Host for MachineFunction<'_> {
     }
 
     fn blocks_writing(&self, register: Loc) -> Vec<BlockId> {
+        let number = self.tables.whole_number(register);
         // SAFETY: `raw` is valid, and the array is copied before the next call.
-        let blocks = unsafe {
-            let list = shim::dt_blocks_writing(self.raw, self.tables.whole_number(register));
-            slice(list.data, list.size)
-        };
-        blocks.iter().copied().map(BlockId).collect()
+        unsafe { block_ids(shim::dt_blocks_writing(self.raw, number)) }
     }
 
     fn may_alias(&self, a: MemoryId, b: MemoryId, use_types: bool) -> bool {

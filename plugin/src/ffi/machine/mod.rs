@@ -73,11 +73,7 @@ impl MachineFunction<'_> {
     /// Those with an undefined operand, or an invariant load that is not of a literal or the GOT.
     pub fn marked_blocks(&self) -> Vec<BlockId> {
         // SAFETY: `raw` is valid, and the array is copied before the next call.
-        let blocks = unsafe {
-            let list = shim::dt_marked_blocks(self.raw);
-            slice(list.data, list.size)
-        };
-        blocks.iter().copied().map(BlockId).collect()
+        unsafe { block_ids(shim::dt_marked_blocks(self.raw)) }
     }
 
     /// Whether code is generated at `-O3`.
@@ -115,4 +111,12 @@ impl MachineFunction<'_> {
 
 fn inst_or_none(inst: Option<InstId>) -> u32 {
     inst.map_or(shim::DT_NONE, |inst| inst.0)
+}
+
+/// # Safety
+/// The shim must have lent the list, and not yet reused it.
+unsafe fn block_ids(list: shim::DtBlockList) -> Vec<BlockId> {
+    // SAFETY: the caller vouches for the list.
+    let blocks = unsafe { slice(list.data, list.size) };
+    blocks.iter().copied().map(BlockId).collect()
 }

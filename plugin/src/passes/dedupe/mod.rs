@@ -18,12 +18,8 @@ struct Editor<'a> {
 }
 
 pub fn run(run: &Run) -> bool {
-    let describe = || Function::new(run.machine.target(), run.machine, Stage::Final);
-    let Some(mut function) = run.planning(describe) else {
-        return false;
-    };
     // An access that moves would no longer be seen to be in doubt.
-    let Some(has_forgotten) = run.doubt_merged_arms(&mut function) else {
+    let Some((function, has_forgotten)) = run.describe_without_doubts(Stage::Final) else {
         return false;
     };
     let Some(withheld) = run.planning(|| dedupe::withheld(&function)).flatten() else {
